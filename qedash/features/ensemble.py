@@ -25,7 +25,7 @@ class Ensemble:
     @classmethod
     def learn(
         cls, folds: Sequence[Lesson], inputs: list[Inputs], seed: int, progress: Progress
-    ) -> tuple["Ensemble", list[np.ndarray]]:
+    ) -> tuple[Ensemble, list[np.ndarray]]:
         """The ensemble, and each fold's out-of-fold outputs. It empties `inputs` to free their memory."""
         y = np.concatenate([fold.y for fold in folds])
         ensemble = cls(Scaler.learn(inputs), [], float(y.mean()), float(y.std()))
@@ -70,6 +70,6 @@ class Ensemble:
         return vars(self) | {"scaler": self.scaler.state()}
 
     @classmethod
-    def from_state(cls, state: State) -> "Ensemble":
+    def from_state(cls, state: State) -> Ensemble:
         scaler = Scaler.from_state(state["scaler"])
         return cls(scaler, state["networks"], state["label_mean"], state["label_spread"])

@@ -142,7 +142,7 @@ class Featurizer:
         return {"kind": self.kind, "seed": self.seed, "given": vars(self.given_), "text": text}
 
     @classmethod
-    def from_state(cls, state: State) -> "Featurizer":
+    def from_state(cls, state: State) -> Featurizer:
         featurizer = cls(state["kind"], seed=state["seed"])
         featurizer.given_ = Given(**state["given"])
         restore = Resources.from_state if state["kind"] == "quest17" else History.from_state

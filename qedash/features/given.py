@@ -17,7 +17,7 @@ class Given:
     known_systems: list[str]
 
     @classmethod
-    def learn(cls, rows: pd.DataFrame, *, with_features: bool) -> "Given":
+    def learn(cls, rows: pd.DataFrame, *, with_features: bool) -> Given:
         names = [name for name in rows if with_features and str(name).startswith("feature_")]
         finite = {name: values[np.isfinite(values)] for name in names for values in [_numbers(rows, name)]}
         medians = {name: float(np.median(values)) for name, values in finite.items() if len(values)}

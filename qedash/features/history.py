@@ -40,7 +40,7 @@ class History:
         encoder: Encoder | None,
         seed: int,
         progress: Progress,
-    ) -> tuple["History", list[Description]]:
+    ) -> tuple[History, list[Description]]:
         """The history of all folds, and each fold as described by the history of the others."""
         counted, gathered = (0.03, 0.9) if encoder else (0.3, 0.6)
         bitexts = [fold.bitext for fold in folds]
@@ -55,7 +55,9 @@ class History:
         evidence = [found.columns for found in inputs]
         ensemble, outputs = Ensemble.learn(folds, inputs, seed, part(progress, gathered, 1))
         history = cls(resources, outcomes, encoder, ensemble, any(fold.judged.any() for fold in folds))
-        return history, list(map(history._summarise, [fold.segments.mt for fold in folds], evidence, outputs))
+        return history, list(
+            map(history._summarise, [fold.segments.mt for fold in folds], evidence, outputs, strict=True)
+        )
 
     def describe(self, segments: Segments, progress: Progress) -> Description:
         inputs = Inputs.gather(segments, self.resources, self.outcomes, self.encoder, progress)
@@ -82,7 +84,7 @@ class History:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "History":
+    def from_state(cls, state: State) -> History:
         return cls(
             Resources.from_state(state["resources"]),
             Outcomes.from_state(state["outcomes"]),

@@ -41,7 +41,7 @@ class Inputs(NamedTuple):
         outcomes: Outcomes,
         encoder: Encoder | None,
         progress: Progress,
-    ) -> "Inputs":
+    ) -> Inputs:
         progress(0, "Looking up each word's history")
         evidence = [
             quest_evidence(segments, resources),
@@ -71,7 +71,7 @@ class Scaler:
     vocabulary: KeyIndex
 
     @classmethod
-    def learn(cls, folds: Sequence[Inputs]) -> "Scaler":
+    def learn(cls, folds: Sequence[Inputs]) -> Scaler:
         moments = {}
         for name in ("words", "segments", "vectors"):
             sample = np.concatenate([getattr(inputs, name)[:MOMENT_SAMPLE] for inputs in folds], dtype=float)
@@ -106,5 +106,5 @@ class Scaler:
         return {"moments": self.moments, "vocabulary": self.vocabulary.keys}
 
     @classmethod
-    def from_state(cls, state: State) -> "Scaler":
+    def from_state(cls, state: State) -> Scaler:
         return cls(state["moments"], KeyIndex.of(state["vocabulary"])[0])

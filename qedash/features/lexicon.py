@@ -28,7 +28,7 @@ class Links(NamedTuple):
     sources: np.ndarray  # [L] source token numbers
 
     @classmethod
-    def between(cls, source: Text, target: Text) -> "Links":
+    def between(cls, source: Text, target: Text) -> Links:
         available = target.spread(source.sizes)
         sizes = np.minimum(available, BAND)
         diagonal = target.positions * available // target.spread(target.sizes)
@@ -50,10 +50,10 @@ class _Pairs(NamedTuple):
     keys: np.ndarray  # [P]
     source_words: np.ndarray  # [P]
     target_words: np.ndarray  # [P]
-    by_token: "csr_array"  # [T, P] the pairs that may account for each target token
+    by_token: csr_array  # [T, P] the pairs that may account for each target token
 
     @classmethod
-    def find(cls, bitexts: Sequence[Bitext], progress: Progress) -> "_Pairs":
+    def find(cls, bitexts: Sequence[Bitext], progress: Progress) -> _Pairs:
         links = [Links.between(bitext.source, bitext.target) for bitext in bitexts]
         keys = [link.keys(bitext.source, bitext.target) for link, bitext in zip(links, bitexts, strict=True)]
         progress(0.3, STEP)
@@ -77,7 +77,7 @@ class _Pairs(NamedTuple):
         return cls(index.keys, source_words, target_words, by_token)
 
 
-def _incidence(columns: np.ndarray, starts: np.ndarray, width: int) -> "csr_array":
+def _incidence(columns: np.ndarray, starts: np.ndarray, width: int) -> csr_array:
     from scipy.sparse import csr_array
 
     return csr_array(

@@ -36,7 +36,7 @@ class Neighbours:
     hidden: range = range(0)
 
     @classmethod
-    def learn(cls, folds: Sequence[Segments]) -> tuple["Neighbours", list["Neighbours"]]:
+    def learn(cls, folds: Sequence[Segments]) -> tuple[Neighbours, list[Neighbours]]:
         """The index, and for each fold a view that hides the fold's own sources."""
         keys, owners, sizes, source_keys, bounds = [], [], [], [], [0]
         for fold in folds:
@@ -78,5 +78,5 @@ class Neighbours:
         return {"terms": self.terms.keys} | {name: getattr(self, name) for name in _ARRAYS}
 
     @classmethod
-    def from_state(cls, state: State) -> "Neighbours":
+    def from_state(cls, state: State) -> Neighbours:
         return cls(KeyIndex.of(state["terms"])[0], *(state[name] for name in _ARRAYS))

@@ -21,7 +21,7 @@ class Outcomes:
     neighbours: Neighbours
 
     @classmethod
-    def learn(cls, folds: Sequence[Lesson], progress: Progress) -> tuple["Outcomes", list["Outcomes"]]:
+    def learn(cls, folds: Sequence[Lesson], progress: Progress) -> tuple[Outcomes, list[Outcomes]]:
         """The outcomes of all folds, and for each fold those of the others."""
         by_ngram, by_source = [], []
         for done, lesson in enumerate(folds):
@@ -48,7 +48,7 @@ class Outcomes:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "Outcomes":
+    def from_state(cls, state: State) -> Outcomes:
         tallies, precedents = tallies_from_state(state["tallies"]), tallies_from_state(state["precedents"])
         return cls(tallies, precedents, Neighbours.from_state(state["neighbours"]))
 

@@ -24,7 +24,7 @@ class Resources:
     @classmethod
     def learn(
         cls, folds: Sequence[Bitext], parallel: Sequence[Bitext], progress: Progress
-    ) -> tuple["Resources", list["Resources"]]:
+    ) -> tuple[Resources, list[Resources]]:
         """The resources from all the text, and for each fold those from the rest of it."""
         bitexts, parts = [*folds, *parallel], []
         for done, bitext in enumerate(bitexts):
@@ -44,7 +44,7 @@ class Resources:
         return {"tallies": tallies_state(self.tallies), "quartiles": self.quartiles}
 
     @classmethod
-    def from_state(cls, state: State) -> "Resources":
+    def from_state(cls, state: State) -> Resources:
         return cls(tallies_from_state(state["tallies"]), state["quartiles"])
 
 

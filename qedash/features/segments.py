@@ -71,7 +71,7 @@ class Bitext:
     source_keys: np.ndarray
 
     @classmethod
-    def read(cls, rows: pd.DataFrame, target: str) -> "Bitext":
+    def read(cls, rows: pd.DataFrame, target: str) -> Bitext:
         """The rows whose `target` column has text."""
         rows = rows[rows[target] != ""]
         return cls(Text.read(rows["source_tokens"]), Text.read(rows[target]), _source_keys(rows))
@@ -89,7 +89,7 @@ class Lesson:
     broken: np.ndarray  # [T] whether it no longer follows the word before it, which insertions cause too
 
     @classmethod
-    def read(cls, rows: pd.DataFrame, y: np.ndarray, target: str) -> "Lesson":
+    def read(cls, rows: pd.DataFrame, y: np.ndarray, target: str) -> Lesson:
         segments, edits = Segments(rows), rows["edits"]
         mt, post_edit = segments.mt, Text.read(rows[target])
         known = (edits != "").to_numpy() & (edits.str.len().to_numpy() == mt.sizes - 1)

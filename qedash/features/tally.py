@@ -39,7 +39,7 @@ class KeyIndex:
     slots: np.ndarray
 
     @classmethod
-    def of(cls, keys: np.ndarray) -> tuple["KeyIndex", np.ndarray]:
+    def of(cls, keys: np.ndarray) -> tuple[KeyIndex, np.ndarray]:
         """The index, and the id of each of `keys`."""
         slots = np.full(2 << len(keys).bit_length(), -1, np.int32)
         known, ids = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
@@ -62,10 +62,10 @@ class KeyIndex:
 class Tally:
     index: KeyIndex
     sums: np.ndarray  # [keys + 1, V]; the last row, which id -1 reaches, is zero
-    own: "Tally | None" = None
+    own: Tally | None = None
 
     @classmethod
-    def of(cls, keys: np.ndarray, columns: Sequence[np.ndarray] | np.ndarray) -> "Tally":
+    def of(cls, keys: np.ndarray, columns: Sequence[np.ndarray] | np.ndarray) -> Tally:
         """Add up each column's values by key."""
         index, ids = KeyIndex.of(keys)
         sums, ids = np.empty((len(index.keys) + 1, len(columns)), np.float32), ids.astype(np.intp)
@@ -74,15 +74,15 @@ class Tally:
         return cls(index, sums)
 
     @classmethod
-    def counts(cls, keys: np.ndarray) -> "Tally":
+    def counts(cls, keys: np.ndarray) -> Tally:
         return cls.of(keys, [np.ones(len(keys))])
 
     @classmethod
-    def total(cls, parts: Sequence["Tally"]) -> "Tally":
+    def total(cls, parts: Sequence[Tally]) -> Tally:
         keys = np.concatenate([part.index.keys for part in parts])
         return cls.of(keys, np.concatenate([part.sums[:-1].T for part in parts], axis=1))
 
-    def without(self, own: "Tally") -> "Tally":
+    def without(self, own: Tally) -> Tally:
         """The same tally as if one of its parts had never been counted."""
         return replace(self, own=own)
 

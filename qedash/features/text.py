@@ -38,7 +38,7 @@ class Text:
     starts_with_letter: np.ndarray
 
     @classmethod
-    def read(cls, tokens: pd.Series) -> "Text":
+    def read(cls, tokens: pd.Series) -> Text:
         """From tokens joined by single spaces."""
         split = pc.split_pattern(as_arrow((tokens + " ").str.lstrip(" ")), " ")
         encoded = split.flatten().dictionary_encode()
@@ -130,7 +130,7 @@ class Text:
     def max(self, values: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(values, self.starts[:-1])
 
-    def facing(self, other: "Text") -> np.ndarray:
+    def facing(self, other: Text) -> np.ndarray:
         """[T] the token of `other` that is as far through the same segment."""
         share = (2 * self.positions + 1) * self.spread(other.sizes) // self.spread(2 * self.sizes)
         return self.spread(other.starts[:-1]) + share

@@ -38,7 +38,7 @@ class Recipe:
     batch: int  # segments
 
     @classmethod
-    def choose(cls, tokens: int, *, with_encoder: bool) -> "Recipe":
+    def choose(cls, tokens: int, *, with_encoder: bool) -> Recipe:
         """Little data needs small batches for enough steps, and can afford more networks.
 
         Beside the time that encoding takes, larger networks cost little.

@@ -32,7 +32,7 @@ class Coregion(NamedTuple):
     level: float  # the typical task's mean on average material
     level_variance: float  # between tasks
 
-    def scaled(self, factor: float) -> "Coregion":
+    def scaled(self, factor: float) -> Coregion:
         """With M multiplied by `factor`."""
         return self._replace(
             H=self.H * np.sqrt(factor), alpha=self.alpha * factor, spread=self.spread * factor
@@ -152,7 +152,7 @@ class _Fit:
         self.H, self.centre = self.H @ change, self.centre @ change
         self.HH, self.spread = change.T @ self.HH @ change, change.T @ self.spread @ change
 
-    def with_another_factor(self) -> "_Fit":
+    def with_another_factor(self) -> _Fit:
         """Start the new factor on the strongest pattern that the tasks' private parts have in common."""
         directions = self.residual / (np.linalg.norm(self.residual, axis=1, keepdims=True) + 1e-12)
         likeness = directions @ directions.T

@@ -35,7 +35,7 @@ def effort_correlations(
 
 
 def _sample(
-    covariance_of: Callable[["_Chain"], np.ndarray],
+    covariance_of: Callable[[_Chain], np.ndarray],
     posterior: Posterior,
     n: int,
     rng: np.random.Generator,

@@ -42,7 +42,7 @@ class Factors(NamedTuple):
     evidence: float  # what integrating them out adds to the log likelihood
 
     @classmethod
-    def infer(cls, H: np.ndarray, HH: np.ndarray, S: np.ndarray, t: np.ndarray) -> "Factors":
+    def infer(cls, H: np.ndarray, HH: np.ndarray, S: np.ndarray, t: np.ndarray) -> Factors:
         """`HH` is `outer(H)`, or its expectation if H is uncertain."""
         linear = (H.T @ t).ravel()
         covariance, logdet = inverse_and_logdet(np.eye(len(linear)) + coupled(HH, S))
@@ -68,7 +68,7 @@ class Private(NamedTuple):
     logdet: np.ndarray  # [D], of C⁻¹
 
     @classmethod
-    def eliminate(cls, P: np.ndarray, alpha: np.ndarray, noise: np.ndarray) -> "Private":
+    def eliminate(cls, P: np.ndarray, alpha: np.ndarray, noise: np.ndarray) -> Private:
         identity = np.eye(P.shape[1])
         C, S, logdet = np.empty_like(P), P / noise[:, None, None], np.zeros(len(P))
         C[:] = identity

@@ -20,7 +20,7 @@ class Rows(NamedTuple):
     task: np.ndarray  # [N], from 0 to D - 1
     weight: np.ndarray  # [N], how much of an independent observation each row is
 
-    def take(self, index: np.ndarray) -> "Rows":
+    def take(self, index: np.ndarray) -> Rows:
         return Rows(*(column[index] for column in self))
 
 
@@ -69,7 +69,7 @@ def checked_tasks(tasks: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
 def _finite(values: ArrayLike, name: str) -> np.ndarray:
     try:
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise QedashError(f"{name} must hold only numbers.") from None
     finite = np.isfinite(np.atleast_1d(array))
     if not finite.all():
@@ -87,7 +87,7 @@ class Scaler:
     y_scale: float
 
     @classmethod
-    def learn(cls, X: np.ndarray, y: np.ndarray) -> "Scaler":
+    def learn(cls, X: np.ndarray, y: np.ndarray) -> Scaler:
         sample = X[:: 1 + len(X) // _ROWS_FOR_QUANTILES]
         ordered, tail = np.sort(sample, axis=0), 1 + len(sample) // 100
         bulk = np.clip(sample, ordered[tail], ordered[-1 - tail]) if len(sample) > 10 else sample

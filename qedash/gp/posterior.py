@@ -45,7 +45,7 @@ class Posterior:
         spread: np.ndarray,
         levels: Statistics,
         usual_gap: float,
-    ) -> "Posterior":
+    ) -> Posterior:
         (T, K), R = levels.centre.shape, H.shape[1]
         block = max(LEADING, int(np.sqrt(_STORED_NUMBERS / (T - 1))))
         seen = levels._replace(P=levels.P[:, :block, :block])
@@ -62,7 +62,7 @@ class Posterior:
             np.eye(R * K),
         )
 
-    def updated(self, tasks: np.ndarray, new: Statistics, progress: Progress) -> "Posterior":
+    def updated(self, tasks: np.ndarray, new: Statistics, progress: Progress) -> Posterior:
         """The posterior after the rows `new`, which belong to `tasks`."""
         K, block = self.weights.shape[1], self.seen.P.shape[1]
         seen, diagonal = Statistics(*map(np.array, self.seen)), self.diagonal.copy()
@@ -101,7 +101,7 @@ class Posterior:
             precision=precision,
         )
 
-    def take(self, tasks: np.ndarray) -> "Posterior":
+    def take(self, tasks: np.ndarray) -> Posterior:
         """These tasks, in this order. Taking the typical task again makes a new task."""
         own = {name: getattr(self, name)[tasks] for name in ("H", "alpha", "noise", "diagonal", "weights")}
         return replace(self, seen=self.seen.take(tasks), **own)
@@ -164,7 +164,7 @@ class Posterior:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "Posterior":
+    def from_state(cls, state: State) -> Posterior:
         size = state["factors"].size
         precision = np.empty((size, size))
         rows, columns = np.tril_indices(size)

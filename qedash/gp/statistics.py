@@ -24,7 +24,7 @@ class Statistics(NamedTuple):
     yy: np.ndarray  # [D], Σ y²
 
     @classmethod
-    def of_point(cls, count: np.ndarray, centre: np.ndarray, mean: float) -> "Statistics":
+    def of_point(cls, count: np.ndarray, centre: np.ndarray, mean: float) -> Statistics:
         """For each task, `count` rows that all lie at one point."""
         D, K = len(count), len(centre)
         return cls(
@@ -37,7 +37,7 @@ class Statistics(NamedTuple):
         )
 
     @classmethod
-    def of_block(cls, phi: np.ndarray, y: np.ndarray, weight: np.ndarray) -> "Statistics":
+    def of_block(cls, phi: np.ndarray, y: np.ndarray, weight: np.ndarray) -> Statistics:
         """One task's rows."""
         count, root = weight.sum(), np.sqrt(weight)
         centre, mean = weight @ phi / count, weight @ y / count
@@ -45,7 +45,7 @@ class Statistics(NamedTuple):
         phi *= root[:, None]
         return cls(*(np.asarray(part)[None] for part in (count, centre, mean, phi.T @ phi, y @ phi, y @ y)))
 
-    def merged(self, other: "Statistics") -> "Statistics":
+    def merged(self, other: Statistics) -> Statistics:
         """Both sets of rows together, task by task (Chan's update of a scatter matrix)."""
         count = self.count + other.count
         share = other.count / count
@@ -72,14 +72,14 @@ class Statistics(NamedTuple):
     def overall_centre(self) -> np.ndarray:
         return self.count @ self.centre / self.count.sum()
 
-    def take(self, tasks: np.ndarray) -> "Statistics":
+    def take(self, tasks: np.ndarray) -> Statistics:
         return Statistics(*(part[tasks] for part in self))
 
-    def leading(self, size: int) -> "Statistics":
+    def leading(self, size: int) -> Statistics:
         """For the first `size` basis functions alone."""
         return self._replace(centre=self.centre[:, :size], P=self.P[:, :size, :size], b=self.b[:, :size])
 
-    def projected(self, projection: np.ndarray) -> "Statistics":
+    def projected(self, projection: np.ndarray) -> Statistics:
         """For the basis φ @ projection."""
         P = np.stack([projection.T @ scatter @ projection for scatter in self.P])
         diagonal = np.arange(P.shape[1])

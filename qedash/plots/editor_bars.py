@@ -51,7 +51,8 @@ def plot_editor_bars(scores: pd.DataFrame, metric: str = "pearson") -> hv.Rectan
         drawn = table.dropna(subset="value")["contender"].reset_index(drop=True).drop_duplicates()
         renderers = rendered.state.renderers[:1]
         items = [LegendItem(label=value(name), renderers=renderers, index=i) for i, name in drawn.items()]
-        legend = Legend(items=items, orientation="horizontal", location="left", ncols=_LEGEND_COLUMNS)
+        legend = Legend()
+        legend.update(items=items, orientation="horizontal", location="left", ncols=_LEGEND_COLUMNS)
         legend.update(border_line_color=None, label_text_font=FONT, label_text_color=INK, spacing=12)
         rendered.state.add_layout(legend, "above")
 

@@ -58,7 +58,7 @@ def _sentence(tokens: Sequence[str], marked: Sequence[str], language: str) -> st
         "" if _UNSPACED.match(before[-1:]) and _UNSPACED.match(after) else " "
         for before, after in zip(tokens, [*tokens[1:], ""], strict=False)
     ]
-    return _block("".join(map(str.__add__, marked, gaps)).rstrip(), "".join(tokens), language)
+    return _block("".join(map(str.__add__, marked, gaps, strict=True)).rstrip(), "".join(tokens), language)
 
 
 def _block(html: str, text: str, language: str) -> str:

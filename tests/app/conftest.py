@@ -20,7 +20,7 @@ expect.set_options(timeout=PATIENCE)
 
 
 @contextmanager
-def running(command, log, cwd=ROOT):
+def running(command, log, cwd):
     """Start a server with `--port` added after its first two words, and yield its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -45,14 +45,19 @@ def running(command, log, cwd=ROOT):
 
 @pytest.fixture(scope="session")
 def launch(tmp_path_factory):
-    """`launch(*command)` gives the address of that server. Tests that ask for the same one share it."""
+    """`launch(*command)` gives the address of that server. Tests that ask for the same one share it.
+
+    `panel serve qedash` needs the checkout. The installed `qedash` runs outside it.
+    """
     addresses = {}
     with ExitStack() as servers:
 
         def address(*command):
             if command not in addresses:
                 log = tmp_path_factory.mktemp("server") / "log.txt"
-                addresses[command] = servers.enter_context(running(command, log))
+                addresses[command] = servers.enter_context(
+                    running(command, log, ROOT if command[0] == "panel" else log.parent)
+                )
             return addresses[command]
 
         yield address

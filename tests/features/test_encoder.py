@@ -65,7 +65,7 @@ def test_the_cache_is_reused_and_rebuilt_when_damaged(folder, cache):
     assert b"saa sab" not in file.read_bytes()
     file.write_bytes(file.read_bytes()[:5_000])
     again, ran = encoded_afresh(folder, TEXTS)
-    assert ran and all(map(np.array_equal, again, first))
+    assert ran and all(map(np.array_equal, again, first, strict=True))
     assert not encoded_afresh(folder, TEXTS)[1]
 
 

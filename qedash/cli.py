@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from qedash.commands import options
-from qedash.commands.terminal import progress_bar, show_table, tell
+from qedash.commands.command import Command
+from qedash.commands.terminal import hide_names, progress_bar, show_table, tell
 from qedash.commands.workspace import open_data, open_job, opened_study
 from qedash.errors import QedashError
 
@@ -20,6 +21,9 @@ def cli() -> None:
     DATA is any mix of files, folders, archives and public sets (mlqe-pe, iwslt2019, wmt12,
     wmt-mqm-ted). Without DATA, a command uses the simulated corpus.
     """
+
+
+cli.command_class = Command
 
 
 @cli.command()
@@ -112,7 +116,10 @@ def adapt(model: Path, data: tuple[str, ...], out: Path, **reading: Any) -> None
     """Teach a saved model a new editor's first post-edits, without retraining."""
     from qedash.study import EffortModel
 
-    trained, corpus = EffortModel.load(model), open_data(data, **reading)
+    trained = EffortModel.load(model)
+    if trained.pseudonyms:
+        hide_names(trained.pseudonyms)
+    corpus = open_data(data, **reading)
     with progress_bar() as progress:
         trained.adapted(corpus, progress).save(out)
     tell(f"Saved the adapted model to {out}.")
@@ -162,7 +169,7 @@ def forecast(
         name: choices.pop(name) for name in ("hourly_rate", "words_per_hour", "split", "light", "retranslate")
     }
     terms = Terms(**{name: value for name, value in given.items() if value is not None})
-    segments = open_job(job, **{name: choices[name] for name in ("tokenized", "columns", "pseudonyms")})
+    segments = open_job(job, **{name: choices[name] for name in ("tokenized", "columns")})
     with opened_study(data, hold_out=False, **choices) as study, progress_bar() as progress:
         result = forecast(study, segments, editors=team, terms=terms, progress=progress)
     write_table(result.tables(out.suffix), out)

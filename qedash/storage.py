@@ -19,6 +19,8 @@ from qedash.errors import QedashError
 State = dict[str, Any]
 """Nested dicts (string keys) and lists of JSON values, non-object NumPy arrays and DataFrames."""
 
+OWNER_ONLY = 0o600
+
 _INDEX = "state.json"
 _MEMBER = "__member__"
 
@@ -31,23 +33,35 @@ class NotWritten(QedashError, OSError):
     """The system refused a write. The file that was to be replaced is as it was."""
 
 
-def cache_folder() -> Path:
-    """The folder for everything that can be rebuilt. It holds client text, so it is made private."""
-    folder = Path(os.environ.get("QEDASH_CACHE") or platformdirs.user_cache_dir("qedash"))
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def cache_folder(name: str) -> Path:
+    """One of the folders for what can be rebuilt. It holds client text, so only its owner may enter it."""
+    root = Path(os.environ.get("QEDASH_CACHE") or platformdirs.user_cache_dir("qedash"))
+    folder = root / name
+    try:
+        root.mkdir(0o700, parents=True, exist_ok=True)  # one that exists may be the user's own, and is left
+        folder.mkdir(0o700, exist_ok=True)
+        folder.chmod(0o700)
+    except (PermissionError, FileExistsError, NotADirectoryError) as error:
+        raise QedashError(
+            f"{folder} cannot hold a private cache ({error.strerror}), so set QEDASH_CACHE to another folder."
+        ) from None
+    except OSError:
+        pass  # a full disk: results are computed without being kept
     return folder
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft path that takes the place of `path` once the block has finished."""
+    """Yield a draft path that takes the place of `path` once the block has finished.
+
+    All that qedash writes holds client text or people's figures, so only its owner may read the file.
+    """
     draft = path.with_name(f".{path.stem}.{uuid.uuid4().hex[:8]}.part{path.suffix}")
     try:
+        draft.touch(OWNER_ONLY)
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)  # a private file stays private
         draft.replace(path)
     except OSError as error:
         raise NotWritten(f"{path} cannot be written: {error.strerror or error}.") from None

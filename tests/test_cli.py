@@ -87,6 +87,11 @@ def test_pseudonyms_also_hide_the_names_on_the_command_line(qedash, tmp_path):
     assert "No past times in en-es for New editor 1:" in shown
     shown += qedash("evaluate log.csv --editors Nobody --pseudonyms")[1]
     assert "no editor Nobody" in shown
+    (tmp_path / "Zofia.csv").write_text(f"source,mt,seconds\na,b,{first}")
+    assert qedash("train log.csv --inducing 20 --pseudonyms --out model")[0] == 0
+    for line in ("evaluate Zofia.csv --pseudonyms", "adapt model Zofia.csv --out model"):
+        shown += (message := qedash(line)[1])
+        assert "row 2" in message
     assert not [name for name in (*log["editor"].unique(), "Zofia") if name in shown]
 
 
@@ -116,6 +121,42 @@ def test_a_kill_while_saving_leaves_the_old_model(qedash, tmp_path):
     assert subprocess.run([sys.executable, "-c", code, *line.split()], check=False).returncode == 9
     assert (tmp_path / "model").read_bytes() == old
     assert qedash(line)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "read logs --out logs/week/log.csv",
+        "read logs/week/log.csv --out linked.csv",
+        "read ~/logs --out logs/week/log.csv",
+        "evaluate logs --out logs/week/log.csv",
+        "evaluate log.csv --parallel job.csv logs/week/log.csv --out job.csv",
+        "train . --out log.csv",
+        "report logs --out logs/week/log.csv",
+        "forecast log.csv --job logs --out logs/week/log.csv",
+        "predict model.csv logs --out logs/week/log.csv",
+        "predict model.csv job.csv --out model.csv",
+        "adapt model.csv logs --out logs/week/log.csv",
+    ],
+)
+def test_no_command_overwrites_an_input(qedash, tmp_path, monkeypatch, line):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "logs/week").mkdir(parents=True)
+    for name in ("logs/week/log.csv", "model.csv"):
+        (tmp_path / "log.csv").copy(tmp_path / name)
+    (tmp_path / "linked.csv").symlink_to("logs/week/log.csv")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.csv")}
+    status, message = qedash(line)
+    assert (status, "one of the inputs" in message) == (1, True)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.csv")} == before
+
+
+def test_a_model_beside_its_data_can_be_renewed(qedash, tmp_path):
+    (tmp_path / "job.csv").unlink()
+    assert [qedash("train . --languages en-es --inducing 20 --out team.qedash")[0] for _ in range(2)] == [
+        0,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(

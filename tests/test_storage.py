@@ -47,8 +47,12 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("results.csv", "old")]
 
 
-def test_a_replaced_file_stays_private(tmp_path):
+@pytest.mark.parametrize("existing", [False, True])
+def test_only_its_owner_can_read_a_file_even_while_it_is_written(tmp_path, existing):
     path = tmp_path / "model"
-    path.touch(0o600)
-    save_state({}, path)
+    if existing:
+        path.touch(0o644)
+    with replacing(path) as draft:
+        draft.write_text("client text")
+        assert draft.stat().st_mode & 0o777 == 0o600
     assert path.stat().st_mode & 0o777 == 0o600

@@ -24,13 +24,16 @@ class Banners(pn.viewable.Viewer):
         super().__init__()
         self._state, self._picker = state, picker
         self._remark = Notice()
+        self._reading = Notice(state.read_again)
         self._status = Notice(state.train)
         self._invitation = Notice(picker.toggle_public_sets)
         self._mapping = ColumnMapping()
         self._mapping.param.watch(self._read_again, "columns", onlychanged=False)
-        self._layout = stack(self._remark, self._status, self._mapping, self._invitation, picker.public_sets)
-        state.param.watch(self._update, ["job", "stale", "study"], onlychanged=False)
-        state.param.watch(lambda _: self.remark(""), "source")
+        self._layout = stack(
+            self._remark, self._reading, self._mapping, self._status, self._invitation, picker.public_sets
+        )
+        state.param.watch(self._update, ["reading", "job", "stale", "study", "corpus"], onlychanged=False)
+        state.param.watch(self._drop_remark, "source")
         self.param.watch(self._update, "first_page")
 
     def __panel__(self) -> pn.Column:
@@ -40,13 +43,17 @@ class Banners(pn.viewable.Viewer):
         """Say something until other data is opened."""
         self._remark.say(text, "warning")
 
+    def _drop_remark(self, _: param.parameterized.Event) -> None:
+        if self._state.corpus is not None:  # the first data is what the remark is about
+            self.remark("")
+
     def _update(self, *_: param.parameterized.Event) -> None:
         state, job = self._state, self._state.job
         inviting = self.first_page and state.source.kind == "simulated"
         self._invitation.say(_INVITATION if inviting else "", action="Try a public set")
+        self._follow_reading()
         if job is None:
             return
-        self._mapping.offer(job.error, hide_rows=state.pseudonyms)
         if job.status == "failed" or (job.status == "running" and state.study is None):
             self._status.follow(job)
         elif state.stale:
@@ -60,5 +67,17 @@ class Banners(pn.viewable.Viewer):
         else:
             self._status.say("")
 
+    def _follow_reading(self) -> None:
+        state, reading = self._state, self._state.reading
+        self._mapping.offer(reading.error if reading else None)
+        if reading is None or (reading.status == "cancelled" and state.corpus is not None):
+            self._reading.say("")
+        elif reading.status == "failed":
+            kept = "" if state.corpus is None else " The data that you had before is still open."
+            retry = "" if state.wanted.kind == "upload" else "Try again"
+            self._reading.say(f"{reading.error}{kept}", "warning", retry)
+        else:
+            self._reading.follow(reading, retry="Resume")
+
     def _read_again(self, columns: param.parameterized.Event) -> None:
-        self._state.open(replace(self._state.source, columns=columns.new))
+        self._state.open(replace(self._state.wanted, columns=columns.new))

@@ -90,8 +90,12 @@ class Choices(param.Parameterized):
         self.param.update(label=options.usual_label, languages=[], editors=[])
         self._offer_editors()
 
-    def rename_editors(self, options: Options) -> None:
-        """Keep the same people chosen when the same data comes under other names."""
+    def rename(self, options: Options) -> None:
+        """Keep the same people and measure chosen when the same data comes under other names."""
+        labels = dict(zip(self.options.labels.values(), options.labels.values(), strict=True))
+        label = labels[self.label]
+        self.param.label.objects = options.labels
+        self.label = label
         names = dict(zip(self.options.editors, options.editors, strict=True))
         chosen = [names[editor] for editor in self.editors]
         self.options = options

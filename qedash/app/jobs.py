@@ -1,6 +1,5 @@
 """Work that runs off the event loop, reports its progress and can be cancelled."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable
@@ -11,6 +10,7 @@ from typing import Any
 import panel as pn
 import param
 
+from qedash.corpus.pseudonyms import Pseudonyms
 from qedash.errors import Cancelled, QedashError
 from qedash.progress import Progress
 
@@ -41,12 +41,16 @@ class Jobs(param.Parameterized):
     """The jobs of one browser tab. Outside a server, as in a notebook, they run at once."""
 
     running = param.List(item_type=Job)
+    hide_names = param.Boolean(
+        default=False, doc="Every error reaches the screen from here, so it is masked here."
+    )
 
     def __init__(self) -> None:
         super().__init__()
-        document = pn.state.curdoc
+        document: Any = pn.state.curdoc
         self._document = document if document and document.session_context else None
-        self._loop = asyncio.get_running_loop() if self._document else None
+        # Bokeh may build a tab in a worker thread, where no loop is running.
+        self._loop = self._document and document.session_context.server_context.application_context.io_loop
 
     def start(self, work: Work, deliver: Callable[[Any], None], watch: Callable[[Job], None]) -> Job:
         """Run `work`. On the event loop, `deliver` gets each result and `watch` each change of the job."""
@@ -63,10 +67,11 @@ class Jobs(param.Parameterized):
             self._run(job, work, deliver)
         return job
 
-    def cancel(self) -> None:
+    def cancel(self, but: Job | None = None) -> None:
         """Cancel everything that this tab is doing."""
         for job in self.running:
-            job.cancel()
+            if job is not but:
+                job.cancel()
 
     def _run(self, job: Job, work: Work, deliver: Callable[[Any], None]) -> None:
         reported = time.monotonic()
@@ -87,13 +92,17 @@ class Jobs(param.Parameterized):
         except Cancelled:
             self._post(job, job.cancel)
         except Exception as error:
-            self._post(job, partial(job.param.update, status="failed", error=self._explain(error)))
+            self._post(job, partial(self._fail, job, error))
         else:
             self._post(job, partial(job.param.update, status="finished"))
 
+    def _fail(self, job: Job, error: Exception) -> None:
+        job.param.update(status="failed", error=self._explain(error))
+
     def _explain(self, error: Exception) -> QedashError:
         if isinstance(error, QedashError):
-            return error.with_traceback(None)  # the frames would keep the data alive
+            # The traceback's frames would keep the data alive.
+            return Pseudonyms().in_error(error) if self.hide_names else error.with_traceback(None)
         if not self._document:
             raise error
         _log.error("A job failed.", exc_info=error)
@@ -102,19 +111,21 @@ class Jobs(param.Parameterized):
         return QedashError("qedash could not finish this; the server's log has the details.")
 
     def _post(self, job: Job, update: Callable[[], Any]) -> None:
-        """Have the event loop make an update, under the document's lock, unless the job has ended."""
+        self.soon(lambda: job.status == "running" and update())
+
+    def soon(self, update: Callable[[], Any]) -> None:
+        """From any thread, have an update made under the lock of this tab's document."""
         document, loop = self._document, self._loop
         if document is None or loop is None:
             update()
             return
 
+        def apply() -> None:
+            with pn.io.hold(document):
+                update()
+
         def schedule() -> None:  # a worker that did this itself could land in the middle of a `hold`
-            if job.status == "running":
+            if document.session_context and not document.session_context.destroyed:
                 document.add_next_tick_callback(apply)
 
-        def apply() -> None:
-            if job.status == "running":
-                with pn.io.hold(document):
-                    update()
-
-        loop.call_soon_threadsafe(schedule)
+        loop.add_callback(schedule)

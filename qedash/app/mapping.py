@@ -41,7 +41,7 @@ class ColumnMapping(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         return self._layout
 
-    def offer(self, error: Exception | None, *, hide_rows: bool = False) -> None:
+    def offer(self, error: Exception | None) -> None:
         """Appear if `error` is about unknown headers, and go otherwise."""
         if error is self._error:
             return
@@ -50,15 +50,14 @@ class ColumnMapping(pn.viewable.Viewer):
             self._layout.param.update(objects=[], visible=False)
             return
         preview = TableCard()
-        rows = error.preview.map(lambda _: "…") if hide_rows else error.preview  # any column could hold names
-        preview.fill(Table("The first rows of the file", rows, _ADVICE))
-        headers = {"–": ""} | {header: header for header in error.preview}
-        selects = {
-            role: select(title, headers, error.recognised.get(role, "")) for role, title in _ROLES.items()
-        }
+        preview.fill(Table("The first rows of the file", error.preview, _ADVICE))
+        # The browser gets positions, since the real headers may be hidden.
+        positions = {"–": -1} | {title: position for position, title in enumerate(error.preview)}
+        recognised = {role: error.headers.index(header) for role, header in error.recognised.items()}
+        selects = {role: select(title, positions, recognised.get(role, -1)) for role, title in _ROLES.items()}
 
         def confirm() -> None:
-            self.columns = {role: choice.value for role, choice in selects.items() if choice.value}
+            self.columns = {role: error.headers[box.value] for role, box in selects.items() if box.value >= 0}
 
         controls = row(*selects.values()), row(button("Read with these columns", confirm, "primary"))
         self._layout.param.update(objects=[preview, *controls], visible=True)

@@ -22,9 +22,8 @@ class Page(pn.viewable.Viewer):
 
     study = param.Parameter()
     shown = param.Boolean(default=True)
-    pseudonyms = param.Boolean(default=False, doc="Whether real names must stay off the screen.")
 
-    def __init__(self, study: "Study | None" = None, jobs: Jobs | None = None, **params: Any) -> None:
+    def __init__(self, study: Study | None = None, jobs: Jobs | None = None, **params: Any) -> None:
         super().__init__(study=study, **params)
         self.jobs = jobs or Jobs()
         self.sections: list[Section] = []
@@ -45,7 +44,7 @@ class Page(pn.viewable.Viewer):
         """The controls, sections and buttons, from top to bottom. Called once."""
         raise NotImplementedError
 
-    def prepare(self, study: "Study") -> None:
+    def prepare(self, study: Study) -> None:
         """Fit the controls to a new study, before any section runs. It runs on the event loop: be quick."""
 
     def offer(self, name: str, options: Iterable[Any] | Mapping[str, Any]) -> None:
@@ -72,7 +71,7 @@ class Page(pn.viewable.Viewer):
             parameter.owner.param.watch(lambda _: self._refresh(section), parameter.name, precedence=1)
         return section
 
-    def download(self, label: str, filename: str, make: Callable[["Study", Progress], bytes]) -> Download:
+    def download(self, label: str, filename: str, make: Callable[[Study, Progress], bytes]) -> Download:
         """A button that saves what `make(study, progress)` returns."""
         size = {"sizing_mode": None, "width": 50 + 7 * len(label), "align": "end"}
         return Download(filename, lambda progress: make(self.study, progress), self.jobs, label=label, **size)

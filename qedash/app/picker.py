@@ -38,6 +38,7 @@ class DataPicker(pn.viewable.Viewer):
         self.public_sets = stack(visible=False)
         self._upload.param.watch(lambda paths: state.open(Source("upload", tuple(paths.new))), "paths")
         state.param.watch(self._follow, "source")
+        state.param.watch(self._go_back, "reading", onlychanged=False)
 
     def __panel__(self) -> pn.Column:
         kind = widget(self.param.kind, sizing_mode="stretch_width")
@@ -64,13 +65,23 @@ class DataPicker(pn.viewable.Viewer):
     def _follow(self, event: param.parameterized.Event) -> None:
         source = event.new
         self._sources[source.kind] = source
+        if source.kind == "upload":
+            self._upload.keep(source.items)
         self.param.kind.objects = {_TITLES[kind]: kind for kind in self._sources}
         self.param.update(kind=source.kind, rows=self._sources["simulated"].rows)
         self._size.visible = source.kind == "simulated"
+
+    def _go_back(self, reading: param.parameterized.Event) -> None:
+        """If other data was not opened after all, show again which data is."""
         self.public_sets.visible = False
+        if reading.new and reading.new.status != "running" and self._state.corpus is not None:
+            self.param.update(kind=self._state.source.kind, rows=self._sources["simulated"].rows)
 
     @param.depends("kind", "rows", watch=True)
     def _open(self) -> None:
         source = Source("simulated", rows=self.rows) if self.kind == "simulated" else self._sources[self.kind]
-        if source != self._state.source:
-            self._state.open(source)
+        state = self._state
+        if source != state.source:
+            state.open(source)
+        elif state.reading and state.corpus is not None:
+            state.reading.cancel()  # the user has gone back to what is open

@@ -42,7 +42,7 @@ class Section(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         return stack(self._cards, self._notice)
 
-    def update(self, study: "Study") -> None:
+    def update(self, study: Study) -> None:
         """Compute again, for a new study or because a control has changed."""
         if study is not self._study:
             self.clear()

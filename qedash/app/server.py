@@ -1,9 +1,6 @@
 """Starting the dashboard's server, and opening one browser tab of it."""
 
-import gc
 import socket
-import sys
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +8,7 @@ import panel as pn
 
 from qedash.app.access import guard_server, is_allowed
 from qedash.app.pages import FIRST_PAGE, page_class
+from qedash.app.patches import never_collected, patch_libraries
 from qedash.app.shell import Shell
 from qedash.app.state import State
 from qedash.corpus import PUBLIC_SETS
@@ -46,12 +44,9 @@ def serve(data: Sequence[str], port: int, show: bool = False) -> None:
 def prepare_server() -> None:
     """Guard the server, and get slow imports out of the way before a first tab has to wait for them."""
     guard_server()
-    sys.setswitchinterval(0.001)  # the event loop waits this long for a busy worker, at every read and write
-    warnings.filterwarnings("ignore", "reference already known")  # Bokeh, at a first click in any new card
-    gc.disable()
-    page_class(FIRST_PAGE)
-    gc.freeze()  # libraries never become garbage, and searching them stalled every tab for a while
-    gc.enable()
+    patch_libraries()
+    with never_collected():
+        page_class(FIRST_PAGE)
 
 
 def open_tab(data: Sequence[str]) -> pn.viewable.ServableMixin:

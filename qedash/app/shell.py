@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 import panel as pn
 import param
 
 from qedash.app import link
+from qedash.app.access import on_log_out
 from qedash.app.banners import Banners
 from qedash.app.choices import Choices
 from qedash.app.components.card import Card, FigureCard, TableCard
@@ -58,7 +60,12 @@ class Shell:
         self._ready = False
         self.template = pn.Template(_TEMPLATE, items=self._slots)
         icon = f"data:image/svg+xml,{quote(_LOGO)}"
-        for name, value in {"views": list(PAGES), "logo": _LOGO, "app_favicon": icon}.items():
+        for name, value in {
+            "views": list(PAGES),
+            "logo": _LOGO,
+            "app_favicon": icon,
+            "log_out": _log_out_address(),
+        }.items():
             self.template.add_variable(name, value)
 
         self._frame.param.watch(self._show_page, "view")
@@ -67,6 +74,7 @@ class Shell:
         state.choices.param.watch(self._write_link, list(state.choices.param))
         pn.state.onload(self._on_ready)
         pn.state.on_session_destroyed(self._on_destroyed)
+        on_log_out(partial(state.jobs.soon, self._end))
         self._banners.first_page = view == FIRST_PAGE
         self._banners.remark(link.restore(state, query))
 
@@ -80,7 +88,7 @@ class Shell:
                 study = state.study
                 if name == "data" and study is None and state.corpus is not None:
                     study = study_of(state.corpus, Selection())  # even data that is too small to train on
-                page.param.update(shown=False, pseudonyms=state.pseudonyms)
+                page.shown = False
                 if renewed or page.study is not study:
                     page.study = study
                 page.shown = name == view
@@ -116,14 +124,29 @@ class Shell:
             self._frame.query = urlencode(query, safe=",")
 
     def _on_destroyed(self, session: object) -> None:
-        asyncio.get_running_loop().call_soon(self._close)  # by then Panel has let go of the document
+        loop = asyncio.get_running_loop()
+        loop.call_soon(self._close)  # by then Panel has let go of the document
+        loop.call_later(_AFTER_COLLECTION, release_memory)
+
+    def _end(self) -> None:
+        """After a log-out, the browser gets the login page, and one that stays has nothing left to ask."""
+        self._frame.ended = True
+        self._close()
+        for name, slot in self._slots.items():
+            if name != "frame":
+                slot.clear()
+        self._parts, self._pages = {}, {}
 
     def _close(self) -> None:
         self._state.close()
         self._picker.close()
         for page in self._pages.values():
             page.study = None
-        asyncio.get_running_loop().call_later(_AFTER_COLLECTION, release_memory)
+
+
+def _log_out_address() -> str | None:
+    document: Any = pn.state.curdoc
+    return document.session_context.logout_url if pn.state.user not in (None, "guest") else None
 
 
 def _specimens(state: State) -> list[pn.viewable.Viewable]:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from qedash.corpus import Corpus
@@ -16,7 +15,6 @@ SIMULATED_SIZES = (2_000, DEFAULT_ROWS, 30_000, PAPER_ROWS, 10 * PAPER_ROWS)
 
 # Tabs that show the same content hold one copy of it, which goes when the last of them closes.
 _in_use: WeakValueDictionary = WeakValueDictionary()
-_Shared = TypeVar("_Shared", Corpus, Study)
 
 
 @dataclass(frozen=True)
@@ -47,5 +45,5 @@ def _shared_corpus(corpus: Corpus) -> Corpus:
     return _shared((corpus.fingerprint, corpus.name, corpus.notes, corpus.simulated), corpus)
 
 
-def _shared(key: Hashable, value: _Shared) -> _Shared:
+def _shared[Shared: (Corpus, Study)](key: Hashable, value: Shared) -> Shared:
     return _in_use.setdefault(key, value)

@@ -11,10 +11,23 @@ from qedash.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
+    from qedash.corpus.pseudonyms import Pseudonyms
+
+
+def hide_names(pseudonyms: Pseudonyms) -> None:
+    """From now on, this command's messages and errors name nobody."""
+    click.get_current_context().meta["pseudonyms"] = pseudonyms
+
+
+def masked(message: str) -> str:
+    context = click.get_current_context(silent=True)
+    pseudonyms = context and context.meta.get("pseudonyms")
+    return pseudonyms.in_message(message) if pseudonyms else message
+
 
 def tell(*sentences: str) -> None:
     for sentence in sentences:
-        click.echo(sentence, err=True)
+        click.echo(masked(sentence), err=True)
 
 
 @contextmanager
@@ -32,7 +45,7 @@ def progress_bar() -> Iterator[Progress]:
         yield show
 
 
-def show_table(results: "pd.DataFrame") -> None:
+def show_table(results: pd.DataFrame) -> None:
     from tabulate import tabulate
 
     cells = results.astype(object).where(results.notna() & (results != ""), None).dropna(axis=1, how="all")

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import click
 
 from qedash.commands.terminal import progress_bar, tell
 from qedash.errors import QedashError
@@ -15,25 +12,22 @@ if TYPE_CHECKING:
     from qedash.study import Study
 
 
-def open_data(data: tuple[str, ...], pseudonyms: bool = False, **reading: Any) -> "Corpus":
+def open_data(data: tuple[str, ...], **reading: Any) -> Corpus:
     from qedash.study import open_corpus
 
-    _protect_inputs(data)
     with progress_bar() as progress:
         corpus = open_corpus(*data, **reading, progress=progress)
     if corpus.simulated:
         tell("This is simulated data, not real post-edits.")
-    tell(*corpus.credits, *(corpus.pseudonymised() if pseudonyms else corpus).notes)
+    tell(*corpus.credits, *corpus.notes)
     return corpus
 
 
-def open_job(files: tuple[str, ...], pseudonyms: bool = False, **reading: Any) -> "Corpus":
+def open_job(files: tuple[str, ...], **reading: Any) -> Corpus:
     from qedash.corpus import load
 
-    _protect_inputs(files)
     with progress_bar() as progress:
         job = load(*files, **reading, job=True, progress=progress)
-    job = job.pseudonymised() if pseudonyms else job
     tell(*job.notes)
     return job
 
@@ -49,7 +43,7 @@ def opened_study(
     scheduler: str | None,
     hold_out: bool = True,
     **choices: Any,
-) -> Iterator["Study"]:
+) -> Iterator[Study]:
     """A study whose cluster, if it has one, stays connected for the length of the block."""
     from qedash.study import Selection, Study
     from qedash.study.executor import ClusterExecutor
@@ -60,15 +54,8 @@ def opened_study(
     selection = Selection(**given).paper() if paper else Selection(**given)
     with ExitStack() as stack:
         executor = stack.enter_context(closing(ClusterExecutor(scheduler))) if scheduler else None
-        corpus = open_data(data, pseudonyms, tokenized=tokenized, columns=columns)
+        corpus = open_data(data, tokenized=tokenized, columns=columns)
         study = Study(corpus, selection, hold_out=hold_out, executor=executor)
         study = study.pseudonymised() if pseudonyms else study
         tell(*study.notes)
         yield study
-
-
-def _protect_inputs(inputs: tuple[str, ...]) -> None:
-    """Refuse an `--out` that would overwrite one of the files being read."""
-    out = click.get_current_context().params.get("out")
-    if out and out.exists() and any(Path(name).exists() and out.samefile(name) for name in inputs):
-        raise QedashError(f"{out} is one of the inputs, so choose another name for --out.")

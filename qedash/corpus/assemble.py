@@ -20,11 +20,12 @@ from qedash.progress import Progress, part
 
 def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool, progress: Progress) -> Corpus:
     """A `job` keeps the rows that cannot be used, with the reason in `skipped`."""
+    notes = list(dict.fromkeys(note for one in parts for note in one.notes))
     parts, repeats = _without_repeats(parts)
-    notes = [*dict.fromkeys(note for one in parts for note in one.notes), *repeats]
+    notes += repeats
     table = _join(parts, notes)
     if table.empty:
-        raise QedashError(f"{name} has no rows.")
+        raise QedashError(f"{quoted(name)} has no rows.")
     if tokenized:
         table["tokenized"] = True
     if "source" in table:
@@ -33,7 +34,9 @@ def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool, pr
     notes += explain_skipped(table, parts, job)
     if not job:
         if table["skipped"].ne("").all():
-            raise QedashError(f"{name} has no row to learn from ({'; '.join(table['skipped'].unique())}).")
+            raise QedashError(
+                f"{quoted(name)} has no row to learn from ({'; '.join(table['skipped'].unique())})."
+            )
         table = _usable(table)
     notes += _unify_names(table)
     if "post_edit_tokens" in table:
@@ -57,7 +60,7 @@ def _without_repeats(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
     for one in parts:
         first = distinct.setdefault(content_hash(one.rows[sorted(one.rows.columns)]), one)
         if first is not one:
-            notes.append(f"{quoted(one.origin)} repeats {quoted(first.origin)}, so its rows count once.")
+            notes.append(f"{one.origin} repeats {first.origin}, so its rows count once.")
     return list(distinct.values()), notes
 
 

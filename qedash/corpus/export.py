@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ FORMULA_START = r"'*(?:\s*[=+@＝＋＠－-]|[\t\r])"
 _NUMBER = r"[+-]?[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?"
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_575, 32_767
 
-Sheets: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
+type Sheets = pd.DataFrame | Mapping[str, pd.DataFrame]
 """One table, or several by name. Formats other than Excel hold only the first."""
 
 

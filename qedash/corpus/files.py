@@ -16,6 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from qedash import limits
+from qedash.corpus.part import quoted
 from qedash.errors import QedashError
 from qedash.progress import Progress, silent
 
@@ -31,9 +32,14 @@ _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOF
 @dataclass(frozen=True)
 class File:
     path: PurePosixPath  # archives count as folders
-    name: str  # for messages: the path from what the user named
+    relative: str  # the path from what the user named
     read: Callable[[], bytes]
     named: bool = False  # by the user, rather than found in a folder or archive
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        return quoted(self.relative)
 
     @property
     def suffix(self) -> str:
@@ -60,7 +66,7 @@ class File:
 def files_on_disk(path: Path) -> list[Path]:
     """The file itself, or a folder's visible files in a fixed order."""
     if not path.exists():
-        raise QedashError(f"There is no file or folder called {path}.")
+        raise QedashError(f"There is no file or folder called {quoted(path)}.")
     if not path.is_dir():
         return [path]
     return sorted(
@@ -89,7 +95,7 @@ def _reader(path: Path, name: str) -> Callable[[], bytes]:
         try:
             return path.read_bytes()
         except OSError as error:
-            raise QedashError(f"{name} cannot be read: {error.strerror}.") from None
+            raise QedashError(f"{quoted(name)} cannot be read: {error.strerror}.") from None
 
     return read
 
@@ -137,7 +143,7 @@ class _Unpacker:
                     self._admit(file, 0, len(block))
                 unzipped.seek(0)
                 yield File(
-                    file.path.with_suffix(""), file.name, io.BytesIO(unzipped.read()).getvalue, file.named
+                    file.path.with_suffix(""), file.relative, io.BytesIO(unzipped.read()).getvalue, file.named
                 )
 
     def _member(self, archive: File, name: str, stream: IO[bytes]) -> Iterator[File]:
@@ -147,7 +153,7 @@ class _Unpacker:
             while block := stream.read(1 << 24):
                 self._progress(0.0, "Unpacking")
                 content.write(block)
-            yield File(archive.path / inside, f"{archive.name}/{inside}", content.getvalue)
+            yield File(archive.path / inside, f"{archive.relative}/{inside}", content.getvalue)
 
     def _admit(self, archive: File, members: int, size: int) -> None:
         self._progress(0.0, "Unpacking")

@@ -12,7 +12,7 @@ from qedash.corpus.cat.rows import as_parts
 from qedash.corpus.cat.segments import Export
 from qedash.corpus.corpus import Corpus
 from qedash.corpus.files import TAR_SUFFIXES, ZIP_SUFFIXES, File, list_files
-from qedash.corpus.part import Part, counted, listed
+from qedash.corpus.part import Part, counted, joined, quoted
 from qedash.corpus.public.download import locate
 from qedash.corpus.public.layouts import read_file_sets, read_known_table
 from qedash.corpus.tables import formats
@@ -68,7 +68,7 @@ def from_frame(
     progress: Progress = silent,
 ) -> Corpus:
     """Read a DataFrame as `load` reads a table."""
-    one = interpret(formats.numbered(frame), name, columns or {}, job)
+    one = interpret(formats.numbered(frame), quoted(name), columns or {}, job)
     one.simulated |= simulated
     return assemble([one], name, tokenized=tokenized, job=job, progress=progress)
 
@@ -104,9 +104,9 @@ def _read(
         else:
             ignored.append(file.name)
     if not found:
-        raise QedashError(f"{name} holds no table, CAT-tool file or line-aligned .src and .mt files.")
+        raise QedashError(f"{quoted(name)} holds no table, CAT-tool file or line-aligned .src and .mt files.")
     if ignored:
-        notes.append(f"Ignored {counted(len(ignored), 'file')} of other kinds: {listed(ignored)}.")
+        notes.append(f"Ignored {counted(len(ignored), 'file')} of other kinds: {joined(ignored)}.")
     parts = as_parts(found, job)
     parts[-1].notes += notes
     return parts
@@ -136,5 +136,5 @@ def _read_tables(
     if not found:
         raise max(unread.values(), key=lambda sheet: sheet[0])[1]
     if unread:
-        notes.append(f"Ignored {counted(len(unread), 'sheet')} without the columns needed: {listed(unread)}.")
+        notes.append(f"Ignored {counted(len(unread), 'sheet')} without the columns needed: {joined(unread)}.")
     return found

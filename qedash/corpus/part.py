@@ -20,7 +20,7 @@ class Part:
     Two more columns may be there: `skipped`, the reason why a row is of no use, and `tokenized`.
     """
 
-    origin: str
+    origin: str  # for messages, with the names of the file and sheet `quoted`
     rows: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     credit: str = ""
@@ -28,12 +28,16 @@ class Part:
 
 
 def quoted(name: object) -> str:
-    """Mark a name from the user's data. Pseudonymising finds the names in a note by these marks."""
+    """Mark text from the user's files. Any of it may name a person, and is hidden by these marks."""
     return "“" + " ".join(str(name).replace("“", '"').replace("”", '"').split()) + "”"
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:
-    items = [quoted(name) for name in names]
+    return joined(map(quoted, names), most)
+
+
+def joined(phrases: Iterable[str], most: int = 5) -> str:
+    items = list(phrases)
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]])) or "none"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from qedash import limits
 from qedash.corpus.columns import TEXTS, feature_columns, label_columns
-from qedash.corpus.part import Part, bad_row, counted, quoted
+from qedash.corpus.part import Part, bad_row, counted
 from qedash.corpus.tokens import count_words
 
 _NO_SOURCE, _NO_MT, _NO_FEATURE = "no source text", "no MT", "a feature value is missing"
@@ -36,7 +36,7 @@ def explain_skipped(table: pd.DataFrame, parts: Sequence[Part], job: bool) -> It
     fate = "No prediction for" if job else "Set aside"
     for reason, rows in skipped.groupby(skipped, sort=False):
         number, row = rows.index[0]
-        where = f"{'first at ' if len(rows) > 1 else ''}row {row} of {quoted(parts[number].origin)}"
+        where = f"{'first at ' if len(rows) > 1 else ''}row {row} of {parts[number].origin}"
         yield f"{fate} {counted(len(rows), 'row')}: {reason} ({where})."
 
 

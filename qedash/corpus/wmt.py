@@ -10,7 +10,7 @@ import pandas as pd
 from qedash.corpus.columns import SPLITS
 from qedash.corpus.files import File, list_files
 from qedash.corpus.names import is_language
-from qedash.corpus.part import Part, bad_row, counted
+from qedash.corpus.part import Part, bad_row, counted, quoted
 from qedash.corpus.public.registry import CREDITS, MLQE_PE_PAIRS
 from qedash.corpus.tables.labels import read_hter
 from qedash.corpus.tables.numbers import read_numbers
@@ -36,10 +36,12 @@ def find_siblings(files: Iterable[File]) -> list[Siblings]:
 def read_wmt(siblings: Siblings, job: bool) -> Part:
     texts = {column: siblings[suffix] for suffix, column in _TEXTS.items() if suffix in siblings}
     any_file = next(iter(siblings.values()))
-    origin = any_file.name.removesuffix(any_file.path.suffix)
+    stem = any_file.relative.removesuffix(any_file.path.suffix)
     for column, suffix in (("source", ".src"), ("mt", ".mt")):
         if column not in texts:
-            raise QedashError(f"{origin}{suffix} is missing: give the whole folder of line-aligned files.")
+            raise QedashError(
+                f"{quoted(stem + suffix)} is missing: give the whole folder of line-aligned files."
+            )
     labels = {suffix: siblings[suffix] for suffix in (".hter", ".add-labels") if suffix in siblings}
     if job:
         texts.pop("post_edit", None)
@@ -54,7 +56,7 @@ def read_wmt(siblings: Siblings, job: bool) -> Part:
     if ".add-labels" in lines:
         added = _read_add_labels(lines[".add-labels"], labels[".add-labels"].name)
         rows = rows.join(added[["editor"]] if job else added)
-    return Part(origin, rows, notes, _credit(siblings, any_file.path.parent.name, len(rows)))
+    return Part(quoted(stem), rows, notes, _credit(siblings, any_file.path.parent.name, len(rows)))
 
 
 def aligned_lines(files: Mapping[str, File]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ import numpy as np
 from qedash.errors import QedashError
 from qedash.hashing import content_hash
 from qedash.progress import Progress
-from qedash.storage import State, cache_folder
+from qedash.storage import OWNER_ONLY, State, cache_folder
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 DEPTH = 0.6  # middle layers tell most about single words, and the layers above need not run
@@ -45,7 +45,7 @@ class Encoder:
         return {"name": self.name, "identity": self.identity}
 
     @classmethod
-    def from_state(cls, state: State) -> "Encoder":
+    def from_state(cls, state: State) -> Encoder:
         encoder = cls(state["name"])
         if encoder.identity != state["identity"]:
             raise QedashError(f"The model needs the encoder in {state['name']}, which has moved or changed.")
@@ -53,7 +53,8 @@ class Encoder:
 
     def vectors(self, texts: Sequence[str], progress: Progress) -> list[np.ndarray]:
         """For each text, int8 [words + 1, D] directions. The last row stands for the whole text."""
-        store = _Store(cache_folder() / "encoder" / f"{self.identity}.sqlite")
+        # Encoding takes hours, so only a change to this file, which holds all of it, discards the vectors.
+        store = _Store(cache_folder("encoder") / f"{content_hash(self.identity, Path(__file__))}.sqlite")
         found = store.read(set(texts))
         missing = sorted(set(texts) - set(found), key=len)
         for start in range(0, len(missing), TEXTS_PER_WRITE):
@@ -153,8 +154,7 @@ class _Store:
             with closing(self._connect()) as database:
                 query = "SELECT vectors FROM texts WHERE key = ?"
                 rows = {text: database.execute(query, [_key(text)]).fetchone() for text in texts}
-            self.path.touch()  # the cache drops the files that were modified longest ago
-        except (sqlite3.OperationalError, OSError):  # locked, or the disk is full
+        except sqlite3.OperationalError, OSError:  # locked, or the disk is full
             return {}
         except sqlite3.DatabaseError:  # damaged
             self.path.unlink(missing_ok=True)
@@ -170,7 +170,7 @@ class _Store:
             )
 
     def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(exist_ok=True)
+        self.path.touch(OWNER_ONLY)  # the cache also drops the files that were touched longest ago
         database = sqlite3.connect(self.path)
         database.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, vectors BLOB)")
         return database

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from qedash.corpus.files import list_files
+from qedash.corpus.part import quoted
 from qedash.corpus.tokens import tokenise
 from qedash.corpus.wmt import aligned_lines
 from qedash.errors import QedashError
@@ -21,7 +22,9 @@ def read_parallel(paths: tuple[Path, Path], progress: Progress) -> list[Bitext]:
     for side, path in zip(("source_tokens", "target_tokens"), paths, strict=True):
         found = list_files(Path(path))
         if len(found) != 1:
-            raise QedashError(f"{Path(path).name} must be one text file with a sentence on each line.")
+            raise QedashError(
+                f"{quoted(Path(path).name)} must be one text file with a sentence on each line."
+            )
         files[side] = found[0]
     lines = aligned_lines(files)
     lines = lines[(lines != "").all(axis=1)]

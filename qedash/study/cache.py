@@ -9,10 +9,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+import qedash
 from qedash.errors import QedashError
 from qedash.hashing import content_hash
 from qedash.progress import Progress, silent
-from qedash.storage import DamagedFile, State, cache_folder, load_state, save_state
+from qedash.storage import OWNER_ONLY, DamagedFile, State, cache_folder, load_state, save_state
 
 WAITING = "Waiting for training that is under way"
 DEFAULT_GIGABYTES = 5.0
@@ -21,14 +22,15 @@ _OUR_NAME = re.compile(r"[0-9a-f]{32}")  # the cache folder may hold the user's 
 
 
 @cache
-def code_version(*patterns: str) -> str:
-    """A hash of the source files behind a result, so that no upgrade serves a stale one."""
-    package = Path(__file__).parents[1]
-    return content_hash(*(file for pattern in patterns for file in sorted(package.glob(pattern))))
+def _code_version() -> str:
+    """A hash of every file of the package. No result can then outlive a change to the code behind it."""
+    package = Path(qedash.__file__).parent
+    files = sorted(path for path in package.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return content_hash([(path.relative_to(package).as_posix(), path) for path in files])
 
 
 def entry_path(key: str) -> Path:
-    return cache_folder() / "entries" / f"{key}.zip"
+    return cache_folder("entries") / f"{content_hash(_code_version(), key)}.zip"
 
 
 def cached(key: str, compute: Callable[[], State], progress: Progress = silent) -> State:
@@ -51,7 +53,7 @@ def cached(key: str, compute: Callable[[], State], progress: Progress = silent) 
 def _read(path: Path) -> State | None:
     try:
         state = load_state(path)
-    except (OSError, DamagedFile):
+    except OSError, DamagedFile:
         return None
     with suppress(OSError):
         os.utime(path)  # eviction goes by last use
@@ -61,7 +63,7 @@ def _read(path: Path) -> State | None:
 @contextmanager
 def _turn(path: Path, progress: Progress) -> Iterator[None]:
     """Hold the entry's lock, which the system frees if its holder is killed."""
-    lock = FileLock(path.with_suffix(".lock"))
+    lock = FileLock(path.with_suffix(".lock"), mode=OWNER_ONLY)
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.2)
@@ -79,7 +81,7 @@ def _evict() -> None:
     """Delete the least recently used files until the cache fits its limit."""
     files = []
     for folder in _EVICTABLE_FOLDERS:
-        for path in (cache_folder() / folder).rglob("*"):
+        for path in cache_folder(folder).rglob("*"):
             if _OUR_NAME.search(path.name) and path.suffix != ".lock" and path.is_file():
                 with suppress(OSError):
                     status = path.stat()

@@ -1,7 +1,5 @@
 """The feature matrix of a study's rows. Features are learned for one language pair at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +13,7 @@ from qedash.features.sets import ANSWERS, VISIBLE
 from qedash.hashing import content_hash
 from qedash.progress import Progress, part
 from qedash.storage import State
-from qedash.study.cache import cached, code_version
+from qedash.study.cache import cached
 from qedash.study.executor import Executor
 from qedash.study.selection import Selection
 
@@ -93,9 +91,7 @@ class LanguageFeatures:
 
     @cached_property
     def _learning_key(self) -> str:
-        return content_hash(
-            code_version("features/**/*.py", "study/design.py"), self._options, self._training()
-        )
+        return content_hash("features", self._options, self._training())
 
     def _training(self) -> pd.DataFrame:
         return self._columns(~self._rows["held_out"], (*VISIBLE, *ANSWERS, "y"))

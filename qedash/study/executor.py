@@ -4,13 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from qedash.errors import Cancelled, QedashError
 from qedash.progress import Progress, part, silent
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_LOCAL_SLOTS = 4  # each slot holds its own working memory
 
@@ -21,11 +18,11 @@ class Executor:
     def __init__(self) -> None:
         self.slots = min(os.cpu_count() or 1, _MOST_LOCAL_SLOTS)
 
-    def run(self, function: Callable[..., Result], *arguments: Any, progress: Progress) -> Result:
+    def run[Result](self, function: Callable[..., Result], *arguments: Any, progress: Progress) -> Result:
         """Call a module-level function, whose last parameter is `progress`."""
         return function(*arguments, progress)
 
-    def each(
+    def each[Item, Result](
         self, work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
     ) -> Iterator[Result]:
         """Yield `work` of each item in order, keeping `slots` of them under way."""
@@ -66,11 +63,11 @@ class ClusterExecutor(Executor):
             ) from None
         try:
             self._client = Client(address, set_as_default=False, timeout=10)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise QedashError(f"No Dask scheduler answers at {address}.") from None
         self.slots = max(2, sum(self._client.nthreads().values()))
 
-    def run(self, function: Callable[..., Result], *arguments: Any, progress: Progress) -> Result:
+    def run[Result](self, function: Callable[..., Result], *arguments: Any, progress: Progress) -> Result:
         future = self._client.submit(function, *arguments, silent, pure=False)
         finished = threading.Event()
         future.add_done_callback(lambda _: finished.set())

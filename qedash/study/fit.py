@@ -46,7 +46,7 @@ class Fit:
         return Predictor.from_state(self._state["predictor"])
 
     @property
-    def gp(self) -> "MultitaskGP | StockGP":
+    def gp(self) -> MultitaskGP | StockGP:
         return self.predictor.gp
 
     @cached_property

@@ -1,8 +1,7 @@
 """A model for use on new jobs: it predicts, takes in new editors, and is saved as one file."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+import re
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,7 +11,8 @@ import pandas as pd
 
 import qedash.features  # loads Numba on first use, which a cached result never needs
 from qedash.corpus import Corpus
-from qedash.corpus.names import editor_key
+from qedash.corpus.names import UNKNOWN, editor_key
+from qedash.corpus.pseudonyms import EDITOR, Pseudonyms
 from qedash.errors import QedashError
 from qedash.progress import Progress, part, silent
 from qedash.storage import DamagedFile, State, load_state, save_state
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from qedash.features import Features, Featurizer
 
 FORMAT = "qedash model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 IDENTIFYING_TEXTS = ("source_tokens", "mt_tokens", "post_edit_tokens")
 
 
@@ -85,8 +85,11 @@ class _JobPart:
     positions: np.ndarray
     rows: pd.DataFrame
     features: Features
+    pseudonyms: Pseudonyms | None
 
     def tasks(self, editor: str | None) -> np.ndarray:
+        if editor and self.pseudonyms:
+            editor = self.pseudonyms.of(editor)
         return self.model.tasks(
             self.rows["editor"] if editor is None else pd.Series([editor] * len(self.rows))
         )
@@ -133,6 +136,7 @@ class EffortModel:
     _languages: dict[str, LanguageModel]
     signature: str
     simulated: bool
+    pseudonyms: Pseudonyms | None = None  # set if it was trained with names hidden
 
     @cached_property
     def label(self) -> Label:
@@ -151,13 +155,14 @@ class EffortModel:
         if not len(usable):
             raise QedashError("The job has no segment that can be predicted.")
         groups = self._by_language(job.iloc[usable])
+        read = self.pseudonyms.covering(job).in_table(job) if self.pseudonyms else job
         parts = []
         for i, (language, found) in enumerate(groups.items()):
-            model, rows = self._languages[language], job.iloc[usable[found]].reset_index(drop=True)
+            model, rows = self._languages[language], read.iloc[usable[found]].reset_index(drop=True)
             features = model.featurizer.transform(
                 rows, part(progress, i / len(groups), (i + 1) / len(groups))
             )
-            parts.append(_JobPart(model, usable[found], rows, features))
+            parts.append(_JobPart(model, usable[found], rows, features, self.pseudonyms))
         return PreparedJob(job, parts)
 
     def predict(
@@ -171,6 +176,7 @@ class EffortModel:
 
     def adapted(self, corpus: Corpus, progress: Progress = silent) -> Self:
         """This model after also seeing some post-edits, of new or known editors. Nothing is retrained."""
+        corpus = corpus.pseudonymised(self.pseudonyms) if self.pseudonyms else corpus
         rows, _ = self.label.usable_rows(corpus.table)
         languages = self._languages | {
             language: self._languages[language].adapted(rows.iloc[found], progress)
@@ -181,7 +187,9 @@ class EffortModel:
                 f"The data has no row with a usable {self.label.name} value that is new to the model."
             )
         signature = f"{self.signature}|adapted:{corpus.fingerprint[:12]}"
-        return type(self)(languages, signature, self.simulated or corpus.simulated)
+        return type(self)(
+            languages, signature, self.simulated or corpus.simulated, self.pseudonyms and corpus.pseudonyms
+        )
 
     def save(self, path: str | Path) -> None:
         state = {
@@ -189,6 +197,7 @@ class EffortModel:
             "version": FORMAT_VERSION,
             "signature": self.signature,
             "simulated": self.simulated,
+            "pseudonyms": self.pseudonyms and asdict(self.pseudonyms),
             "languages": {language: model.state() for language, model in self._languages.items()},
         }
         save_state(state, Path(path))
@@ -206,13 +215,27 @@ class EffortModel:
         languages = {
             language: LanguageModel.from_state(saved) for language, saved in state["languages"].items()
         }
-        return cls(languages, state["signature"], state["simulated"])
+        saved = state["pseudonyms"] if state["version"] > 1 else _pseudonyms_of_version_1(state)
+        return cls(languages, state["signature"], state["simulated"], Pseudonyms(**saved) if saved else None)
 
     def _by_language(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         served_by = rows["language"].map(
             {name: language_for(name, self.languages) for name in rows["language"].unique()}
         )
         return {language: np.flatnonzero(served_by == language) for language in served_by.unique()}
+
+
+def _pseudonyms_of_version_1(state: State) -> State | None:
+    """Numbered editors show that names were hidden. The file does not say whom they stand for."""
+    editors = {name for model in state["languages"].values() for name in model["editors"]} - {UNKNOWN}
+    if not editors or not all(re.fullmatch(r"Editor \d+", name) for name in editors):
+        return None
+    numbers = {int(name.removeprefix(EDITOR)): name for name in editors}
+    return {
+        "given": {
+            str(number): numbers.get(number, f"{EDITOR}{number}") for number in range(1, max(numbers) + 1)
+        }
+    }
 
 
 def row_hashes(rows: pd.DataFrame) -> np.ndarray:

@@ -7,7 +7,7 @@ from qedash.corpus import Corpus, load
 from qedash.corpus.files import files_on_disk
 from qedash.hashing import content_hash
 from qedash.progress import Progress, silent
-from qedash.study.cache import cached, code_version
+from qedash.study.cache import cached
 
 
 def open_corpus(
@@ -29,7 +29,7 @@ def open_corpus(
     if not all(path.exists() for path in paths):
         return read()  # a public set, whose terms and checksums the loader handles, or a mistake
     contents = [(str(path.resolve()), _contents(path)) for path in paths]
-    key = content_hash(code_version("corpus/**/*.py"), contents, tokenized, dict(columns or {}))
+    key = content_hash("corpus", contents, tokenized, dict(columns or {}))
     return Corpus.from_state(cached(key, lambda: read().state(), progress))
 
 

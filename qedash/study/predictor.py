@@ -21,14 +21,14 @@ _CALIBRATION_ROWS_PER_TASK = 4000
 @dataclass(frozen=True)
 class Predictor:
     label: Label
-    gp: "MultitaskGP | StockGP"
+    gp: MultitaskGP | StockGP
     calibration: Calibration
 
     @classmethod
     def calibrated(
         cls,
         label: Label,
-        gp: "MultitaskGP | StockGP",
+        gp: MultitaskGP | StockGP,
         X: np.ndarray,
         y: np.ndarray,
         tasks: np.ndarray,

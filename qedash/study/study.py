@@ -12,15 +12,15 @@ import pandas as pd
 
 from qedash.corpus import Corpus
 from qedash.corpus.columns import BULKY
-from qedash.corpus.names import editor_key
+from qedash.corpus.pseudonyms import MEASURE, Pseudonyms
 from qedash.corpus.splits import held_out, published_split, source_groups
 from qedash.errors import QedashError
 from qedash.hashing import content_hash
 from qedash.progress import Progress, part, silent
 from qedash.storage import State
-from qedash.study.cache import WAITING, cached, code_version, entry_path
+from qedash.study.cache import WAITING, cached, entry_path
 from qedash.study.design import Design, LanguageFeatures, Scope, has_text
-from qedash.study.executor import Executor, Result
+from qedash.study.executor import Executor
 from qedash.study.fit import Fit, FitSpec, find_tasks, task_numbers, train_and_predict
 from qedash.study.labels import Label, choose_label, word_counts
 from qedash.study.model import IDENTIFYING_TEXTS, EffortModel, LanguageModel, row_hashes
@@ -29,7 +29,6 @@ from qedash.study.rows import selected
 from qedash.study.selection import Selection
 
 FEWEST_TRAINING_ROWS = 5
-_FIT_SOURCES = ("gp/**/*.py", "study/fit.py", "study/predictor.py", "study/calibration.py", "study/labels.py")
 
 
 class Study:
@@ -50,7 +49,6 @@ class Study:
         self.selection = selection or Selection()
         self.hold_out = hold_out
         self.executor = executor or Executor()
-        self.pseudonyms: dict[str, str] = {}  # by `editor_key` of the real name, if names are hidden
         self._features: dict[str, LanguageFeatures] = {}
         self._results: dict[Hashable, Any] = {}
         self._turns: dict[Hashable, threading.Lock] = {}
@@ -111,17 +109,16 @@ class Study:
         selection = replace(self.selection, features=self.feature_set)
         return LanguageFeatures(rows, self.with_text, selection, self.executor)
 
-    def pseudonymised(self) -> "Study":
+    def pseudonymised(self) -> Study:
         """The same study under pseudonyms. It shares the cache, so nothing is trained again."""
-        corpus = self.corpus.pseudonymised()
-        pairs = zip(self.corpus.table["editor"].unique(), corpus.table["editor"].unique(), strict=True)
-        pseudonyms = {editor_key(name): pseudonym for name, pseudonym in pairs}
-        editors = tuple(pseudonyms.get(editor_key(name), name) for name in self.selection.editors)
-        hidden = Study(
-            corpus, replace(self.selection, editors=editors), hold_out=self.hold_out, executor=self.executor
+        pseudonyms = (self.corpus.pseudonyms or Pseudonyms()).covering(self.corpus.table)
+        corpus = self.corpus.pseudonymised(pseudonyms)
+        selection = replace(
+            self.selection,
+            editors=tuple(map(pseudonyms.of, self.selection.editors)),
+            label=pseudonyms.of(self.selection.label, MEASURE),
         )
-        hidden.pseudonyms = pseudonyms
-        return hidden
+        return Study(corpus, selection, hold_out=self.hold_out, executor=self.executor)
 
     def design(self, scope: Scope, progress: Progress = silent) -> Design:
         return self.remember(scope, lambda: self._design(scope, progress), progress)
@@ -142,7 +139,9 @@ class Study:
             while waiting and waiting[0] in ready:
                 yield ready[waiting.pop(0)]
 
-    def remember(self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent) -> Result:
+    def remember[Result](
+        self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
+    ) -> Result:
         """Keep a result for as long as this study lives. Of the threads that ask, one computes it."""
         turn = self._turns.setdefault(key, threading.Lock())
         while not turn.acquire(timeout=0.2):
@@ -184,7 +183,7 @@ class Study:
                 tuple(fit.tasks["editor"]),
                 row_hashes(self.with_text(rows[~rows["held_out"]], IDENTIFYING_TEXTS)),
             )
-        return EffortModel(languages, self.signature, self.corpus.simulated)
+        return EffortModel(languages, self.signature, self.corpus.simulated, self.corpus.pseudonyms)
 
     @cached_property
     def _selected(self) -> pd.Series:
@@ -224,7 +223,7 @@ class Study:
             editor=pd.factorize(self.rows["editor"])[0]
         )
         features = [self._features_of(language).key for language in self.languages]
-        return content_hash(code_version("gp/**/*.py", "study/**/*.py"), settings, features, rows)
+        return content_hash("study", settings, features, rows)
 
     def _features_of(self, language: str) -> LanguageFeatures:
         if language not in self._features:
@@ -273,7 +272,7 @@ class Study:
             rest = part(progress, share, 1, f"{', '.join(spec.scope.languages)}, {spec.model}: ")
             return self.executor.run(train_and_predict, options, self.label, X, numbers, progress=rest)
 
-        key = content_hash(code_version(*_FIT_SOURCES), features, numbers, options, asdict(self.label))
+        key = content_hash("fit", features, numbers, options, asdict(self.label))
         tested = self.remember(("held out", spec.scope), lambda: self.with_text(rows[rows["held_out"]]))
         return Fit(spec, tasks, tested, cached(key, compute, progress))
 

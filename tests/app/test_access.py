@@ -8,6 +8,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import panel as pn
 import pytest
 from bokeh.util.token import generate_jwt_token, generate_session_id
+from playwright.sync_api import expect
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
@@ -44,7 +45,7 @@ def test_only_requests_from_and_for_this_computer_are_local(remote_ip, headers, 
 def test_a_remote_request_needs_a_login(monkeypatch, basic_auth, user, allowed):
     request = SimpleNamespace(remote_ip="192.0.2.7", headers={"Host": "qe.example.org"})
     document = SimpleNamespace(session_context=SimpleNamespace(request=request))
-    monkeypatch.setattr(pn, "state", SimpleNamespace(user=user, curdoc=document))
+    monkeypatch.setattr(pn, "state", SimpleNamespace(user=user, curdoc=document, cookies={"user": "signed"}))
     monkeypatch.setattr(pn, "config", SimpleNamespace(basic_auth=basic_auth, oauth_provider=None))
     assert access.is_allowed() is allowed
 
@@ -94,3 +95,34 @@ def test_qedash_serve_answers_under_both_loopback_names(launch):
     for host in ("localhost", "127.0.0.1"):
         assert "Starting…" in fetch(address, {"Host": host})[1]
         assert websocket_status(address, {"Origin": f"http://{host}:{urlsplit(address).port}"}) == 101
+
+
+def log_in(tab, user):
+    tab.page.get_by_label("Username").fill(user)
+    tab.page.get_by_label("Password").fill("open sesame")
+    tab.click("Log in")
+    expect(tab.page.locator("#corpus")).to_contain_text("rows")
+
+
+def test_the_login_needs_nothing_from_outside_and_logging_out_ends_the_open_tabs(dashboard, launch, browser):
+    login = ("--basic-auth", "open sesame", "--cookie-secret", "for this test alone")
+    address = launch("panel", "serve", "qedash", "--address", "127.0.0.1", *login)
+    first = dashboard(address=address, view="data", features="quest17", inducing=20)
+    log_in(first, "ana")
+    second = dashboard(address=address, view="data", features="quest17", inducing=20)
+    second.card("How much work")
+    with browser.new_context() as elsewhere:
+        colleague = type(first)(elsewhere.new_page())
+        colleague.page.goto(first.page.url)
+        log_in(colleague, "bo")
+        cookies = "; ".join(f"{c['name']}={c['value']}" for c in first.page.context.cookies())
+        assert fetch(address, {"Cookie": cookies})[0] == 200
+
+        first.page.get_by_role("link", name="Log out").click()
+        expect(first.page.get_by_text("Signed out")).to_be_visible()
+        expect(second.page.get_by_label("Password")).to_be_visible()
+        assert fetch(address, {"Cookie": cookies})[0] == 403
+        colleague.open("Segments")
+        colleague.card("Which words")
+    first.page.goto(address)
+    log_in(first, "ana")

@@ -34,6 +34,16 @@ def signature(tab):
     return tab.page.locator("#signature")
 
 
+@pytest.mark.parametrize(
+    "command", [("qedash", "serve"), ("panel", "serve", "qedash", "--address", "127.0.0.1")], ids=" ".join
+)
+def test_both_ways_of_starting_show_a_figure_with_no_click(dashboard, launch, command):
+    tab = dashboard(address=launch(*command))
+    expect(tab.page.locator("section.card canvas").first).to_be_visible()
+    tab.open("Inducing points")
+    expect(tab.card("inducing points").locator("canvas").first).to_be_visible()
+
+
 def test_choose_train_cancel_train_again_and_upload(dashboard, log, tmp_path):
     tab = dashboard()
     expect(tab.page.locator("section.card canvas").first).to_be_visible()  # with no click
@@ -102,6 +112,37 @@ def test_an_upload_stays_text_stays_in_its_tab_and_can_be_pseudonymised(dashboar
     assert "Za" not in tab.page.url
 
 
+def test_a_bad_upload_loses_nothing_and_names_nobody(dashboard, tmp_path):
+    good = simulated_log(300, seed=2, editors=3).assign(**{"Celestina rating": range(300)})
+    good.to_excel(tmp_path / "Jacinta Ruiz.xlsx", index=False)
+    (tmp_path / "Jacinta Ruiz.pdf").write_bytes(b"%PDF-1.7")
+    (tmp_path / "Jacinta Ruiz.csv").write_text("source,mt,seconds\na,b,Celestina\nc,d,4")
+    good.rename(columns={"source": "Text for Jacinta"}).head(250).to_csv(tmp_path / "odd.csv", index=False)
+    tab = dashboard(view="data", pseudonyms="on", **QUICK)
+    expect(signature(tab)).not_to_be_empty()
+    names = tab.page.get_by_text(re.compile("Jacinta|Celestina"))
+
+    tab.upload(tmp_path / "Jacinta Ruiz.xlsx")
+    expect(tab.page.locator("#corpus")).to_contain_text("· 300 rows")
+    for suffix, message in ((".pdf", "is not a table"), (".csv", "row 2")):
+        tab.upload(tmp_path / f"Jacinta Ruiz{suffix}")
+        expect(shown(tab, message)).to_contain_text("still open")
+        expect(tab.card("What was read")).to_contain_text("300")
+        expect(names).to_have_count(0)
+
+    tab.choose("Data set", "Simulated corpus")
+    expect(tab.page.locator("#corpus")).to_contain_text("10,000 rows")
+    tab.choose("Data set", "Uploaded files")  # which reads the workbook from the disk again
+    expect(tab.page.locator("#corpus")).to_contain_text("· 300 rows")
+
+    tab.upload(tmp_path / "odd.csv")
+    tab.card("The first rows")
+    expect(names).to_have_count(0)
+    tab.choose("Source text", f"Column {list(good).index('source') + 1}")
+    tab.click("Read with these columns")
+    expect(tab.page.locator("#corpus")).to_contain_text("· 250 rows")
+
+
 def test_a_public_set_shows_its_terms_and_says_when_it_cannot_be_reached(
     dashboard, launch, real_data, monkeypatch, tmp_path
 ):
@@ -126,6 +167,6 @@ def test_a_public_set_shows_its_terms_and_says_when_it_cannot_be_reached(
         tab.click("Open wmt12")
         expect(shown(tab, "could not be downloaded")).to_be_visible()
         online.set()
-        tab.click("Train")
+        tab.click("Try again")
         expect(tab.card("Credit and terms")).to_contain_text("Callison-Burch")
         mirror.shutdown()

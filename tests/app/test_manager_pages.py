@@ -48,11 +48,21 @@ def test_a_job_is_forecast_without_the_names_in_its_file(study, log, tmp_path):
     log.head(30)[["source", "mt"]].assign(
         editor="Wroblewska", document=["Wroblewska 1", "other"] * 15
     ).to_csv(path, index=False)
-    page = ForecastPage(study.pseudonymised(), pseudonyms=True)
+    page = ForecastPage(study.pseudonymised())
     page.upload.paths = [path]
     page.split = "documents"
     assert result(page, "The split").frame["Segments"].tolist() == [15, 15]
     assert b"Wroblewska" not in page.export(".csv", page.study, lambda done, step: None)
+
+
+def test_a_job_that_cannot_be_read_leaves_the_earlier_forecast(study, log, tmp_path):
+    log.head(30)[["source", "mt"]].to_csv(tmp_path / "job.csv", index=False)
+    (tmp_path / "scan.pdf").write_bytes(b"%PDF")
+    page = ForecastPage(study)
+    for name in ("job.csv", "scan.pdf"):
+        page.upload.paths = [tmp_path / name]
+    assert "scan.pdf" in page.reading.text
+    assert len(result(page, "Segments").frame) == 30
 
 
 def test_a_better_system_is_found(log):

@@ -1,9 +1,11 @@
 """The state object and its link, with no browser: outside a server, jobs run at once."""
 
 import gc
+import re
 import weakref
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from qedash.app import link
@@ -115,9 +117,39 @@ def test_unknown_headers_can_be_mapped(log, tmp_path):
     odd = tmp_path / "odd.csv"
     odd.write_text(log.read_text().replace("source", "Ausgangstext", 1))
     state = opened(odd)
-    assert isinstance(state.job.error, UnknownColumns)
+    assert isinstance(state.reading.error, UnknownColumns)
     state.open(Source("given", (odd,), columns={"source": "Ausgangstext"}), on_loaded=lambda: None)
     assert state.corpus.fingerprint == opened(log).corpus.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("scan.pdf", b"%PDF-1.7"), ("empty.csv", b""), ("odd.csv", b"a,b\n1,2")]
+)
+def test_data_that_cannot_be_read_leaves_the_earlier_data_open(log, tmp_path, name, content):
+    state = opened(log, label="seconds")
+    before = state.source, state.corpus, state.study
+    (tmp_path / name).write_bytes(content)
+    state.open(Source("upload", (tmp_path / name,)))
+    assert name in str(state.reading.error)
+    assert (state.source, state.corpus, state.study) == before
+    state.open(Source("upload", (log,)))
+    assert (state.reading, state.source.kind) == (None, "upload")
+
+
+def test_hiding_names_masks_an_error_that_is_already_shown_and_keeps_the_measure(log, tmp_path):
+    rated, bad = tmp_path / "rated.csv", tmp_path / "Jacinta Ruiz.csv"
+    pd.read_csv(log).assign(**{"Celestina rating": np.arange(300) % 7}).to_csv(rated, index=False)
+    bad.write_text("Celestina,mt\nRuiz,b")
+    state = opened(rated, label="Celestina rating")
+    state.open(Source("upload", (bad,)))
+    state.pseudonyms = True
+    error = state.reading.error
+    shown = str(
+        [error, error.preview, state.choices.param.label.names, state.study.signature, link.query_of(state)]
+    )
+    assert not re.search("Jacinta|Ruiz|Celestina", shown)
+    assert state.study.rows["actual"].tolist() == (np.arange(300) % 7).tolist()
+    assert (list(error.preview), error.headers) == (["Column 1", "mt"], ["Celestina", "mt"])
 
 
 def test_tabs_share_equal_data_and_the_last_to_close_frees_it(log):

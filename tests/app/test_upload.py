@@ -66,3 +66,14 @@ def test_files_go_with_the_next_upload_and_with_the_control():
     del tab
     gc.collect()
     assert not second.exists()
+
+
+def test_an_upload_in_use_outlasts_later_ones_until_another_is_kept(tab):
+    uploads = []
+    for name in ("good.xlsx", "scan.pdf", "empty.csv"):
+        tab.send_file(name, b"1")
+        uploads += tab.upload.paths
+        tab.upload.keep(uploads[:1])
+    assert [path.exists() for path in uploads] == [True, False, True]
+    tab.upload.keep(uploads[2:])
+    assert [path.exists() for path in uploads] == [False, False, True]

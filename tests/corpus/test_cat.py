@@ -79,7 +79,7 @@ def values(corpus, *columns):
 def test_each_real_sample_is_read_or_refused(real_files, name, expected):
     path = real_files / "formats" / name
     if isinstance(expected, str):
-        with pytest.raises(QedashError, match=f"^{path.name} .*{expected}"):
+        with pytest.raises(QedashError, match=f"^“{path.name}” .*{expected}"):
             load(path)
         return
     rows, language, editor, seconds = expected
@@ -258,7 +258,7 @@ def test_entities_are_never_expanded(write):
 
 
 def test_broken_xml_names_its_line(write):
-    with pytest.raises(QedashError, match=r"job\.mxliff, line 2: this is not valid XML"):
+    with pytest.raises(QedashError, match=r"job\.mxliff”, line 2: this is not valid XML"):
         load(write("job.mxliff", phrase(("", "a", "", "b & c"))))
 
 

@@ -83,7 +83,7 @@ def test_overlapping_exports_count_once(write):
 
 def test_files_that_are_not_line_aligned(wmt, write):
     write("en-de.smt/train.smt.pe", "ein Haus .\n")
-    with pytest.raises(QedashError, match=r"train.smt.pe has 1 line but .*train.smt.src has 2"):
+    with pytest.raises(QedashError, match=r"train.smt.pe” has 1 line but .*train.smt.src” has 2"):
         load(wmt)
 
 
@@ -109,7 +109,7 @@ def test_features_without_text_do_not_mix_with_text(write):
     assert corpus.table.to_dict("records") == [
         {"language": "unknown", "editor": "unknown", "hter": 0.1, "feature_1": 3}
     ]
-    with pytest.raises(QedashError, match=r"features\.csv has no text"):
+    with pytest.raises(QedashError, match=r"features\.csv” has no text"):
         load(features, write("log.csv", LOG))
 
 
@@ -224,7 +224,7 @@ def test_an_archive_writes_nothing_to_disk(write, tmp_path):
             "too many archives",
         ),
         ("other.zip", zipped({"photo.png": "x"}), "holds no table"),
-        ("train.src", "a", r"train\.mt is missing"),
+        ("train.src", "a", r"train\.mt” is missing"),
     ],
     ids=["zip", "tar", "deep", "other", "alone"],
 )

@@ -133,5 +133,5 @@ def test_offline(mirror, monkeypatch):
 
 
 def test_an_unknown_name_lists_the_sets():
-    with pytest.raises(QedashError, match=r"wmt99 is no file, folder or public set \(iwslt2019, mlqe-pe"):
+    with pytest.raises(QedashError, match=r"“wmt99” is no file, folder or public set \(iwslt2019, mlqe-pe"):
         load("wmt99")

@@ -100,7 +100,7 @@ def test_a_gzipped_table(write, clean):
     ],
 )
 def test_a_bad_or_ambiguous_table_is_refused_with_its_cause(write, content, message):
-    with pytest.raises(QedashError, match=rf"^bad\.csv.*{message}"):
+    with pytest.raises(QedashError, match=rf"^“bad\.csv”.*{message}"):
         load(write("bad.csv", content))
 
 

@@ -1,17 +1,20 @@
 import errno
 import os
+import shutil
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from qedash.errors import Cancelled
+import qedash
+from qedash.errors import Cancelled, QedashError
 from qedash.study import cache
-from qedash.study.cache import cached
+from qedash.study.cache import cached, entry_path
 
 KEY, OTHER = "a" * 32, "b" * 32
 
@@ -61,7 +64,7 @@ np.save = die_halfway
 cached('{KEY}', lambda: {{'x': np.zeros(100_000)}})"""
     with start_python(code) as killed:
         assert killed.wait() == -9
-    assert not (folder / f"{KEY}.zip").exists()
+    assert not entry_path(KEY).exists()
     assert cached(KEY, lambda: {"x": 2}) == {"x": 2}
     assert cached(OTHER, never) == {"x": 1}
 
@@ -83,7 +86,7 @@ def test_a_waiting_user_can_cancel():
 
 def test_a_truncated_entry_is_rebuilt(folder):
     cached(KEY, lambda: {"x": np.ones(1000)})
-    os.truncate(folder / f"{KEY}.zip", 500)
+    os.truncate(entry_path(KEY), 500)
     assert cached(KEY, lambda: {"x": 2}) == cached(KEY, never) == {"x": 2}
 
 
@@ -103,9 +106,41 @@ def test_the_least_recently_used_entry_goes_first_and_other_files_never(folder, 
     monkeypatch.setenv("QEDASH_CACHE_GB", "0.002")
     for age, key in enumerate((OTHER, KEY)):
         cached(key, lambda: {"x": np.zeros(100_000)})
-        os.utime(folder / f"{key}.zip", (100 - age, 100 - age))
+        os.utime(entry_path(key), (100 - age, 100 - age))
     (folder / "notes.txt").write_text("mine")
     os.utime(folder / "notes.txt", (0, 0))
     cached(KEY, never)
     cached("c" * 32, lambda: {"x": np.zeros(100_000)})
-    assert {path.name[0] for path in folder.iterdir() if path.suffix != ".lock"} == {"a", "c", "n"}
+    kept = {path for path in folder.iterdir() if path.suffix != ".lock"}
+    assert kept == {entry_path(KEY), entry_path("c" * 32), folder / "notes.txt"}
+
+
+@pytest.mark.parametrize("changed", ["gp/bound.py", "corpus/simulate/lexicon.tsv", "moved/anywhere.py"])
+def test_a_change_to_any_file_of_the_package_changes_every_key(tmp_path, changed):
+    package = shutil.copytree(Path(qedash.__file__).parent, tmp_path / "copy" / "qedash")
+
+    def entry():
+        code = f"from qedash.study.cache import entry_path; print(entry_path('{KEY}').name)"
+        return subprocess.check_output([sys.executable, "-c", code], cwd=package.parent, text=True).strip()
+
+    assert entry() == entry_path(KEY).name
+    (package / changed).parent.mkdir(exist_ok=True)
+    with (package / changed).open("a") as file:
+        file.write("\n")
+    assert entry() != entry_path(KEY).name
+
+
+def test_an_existing_folder_keeps_its_mode_and_the_entries_in_it_are_private(folder):
+    folder.mkdir()
+    for existing in (folder.parent, folder):
+        existing.chmod(0o755)
+    cached(KEY, lambda: {"x": 1})
+    modes = [path.stat().st_mode & 0o777 for path in (folder.parent, folder, entry_path(KEY))]
+    assert modes == [0o755, 0o700, 0o600]
+
+
+def test_a_cache_that_is_a_file_is_named(folder, monkeypatch):
+    folder.touch()
+    monkeypatch.setenv("QEDASH_CACHE", str(folder))
+    with pytest.raises(QedashError, match="set QEDASH_CACHE"):
+        cached(KEY, never)

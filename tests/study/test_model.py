@@ -86,6 +86,38 @@ def test_a_few_dozen_rows_adapt_the_model_to_a_slow_newcomer_once(log):
         adapted.adapted(first)
 
 
+def test_a_pseudonymised_model_stays_so_and_knows_its_editors(log, job, tmp_path):
+    spanish = log[log["language"] == "en-es"].assign(
+        system=lambda rows: np.resize(["Sancho's", "B"], len(rows))
+    )
+    past, selection = from_frame(spanish[:600]), Selection(inducing=20)
+    later = from_frame(pd.concat([spanish[:700], spanish[700:760].assign(editor="Zofia Nowak")]))
+    train(past.pseudonymised(), selection).save(tmp_path / "model")
+    EffortModel.load(tmp_path / "model").adapted(later).save(tmp_path / "model")
+
+    stored = (tmp_path / "model").read_bytes().lower()
+    assert not [name for name in (*log["editor"].unique(), "Zofia") if name.lower().encode() in stored]
+    assert (tmp_path / "model").stat().st_mode & 0o777 == 0o600
+    hidden, named = EffortModel.load(tmp_path / "model"), train(past, selection).adapted(later)
+    job = from_frame(spanish[760:860].drop(columns="post_edit"), job=True)
+    for editor in (None, "zofia nowak"):
+        found, expected = predict(hidden, job, editor=editor), predict(named, job, editor=editor)
+        assert found["known_editor"].equals(expected["known_editor"])
+        np.testing.assert_allclose(found["prediction"], expected["prediction"], atol=0.01)
+    assert found["known_editor"].all()
+
+
+def test_a_version_1_model_with_numbered_editors_takes_in_no_name(log, tmp_path):
+    state = load_state(SAVED / "version-1-quest17.qedash")
+    (language, saved), *_ = state["languages"].items()
+    saved["editors"] = numbered = [f"Editor {i + 1}" for i in range(len(saved["editors"]))]
+    save_state(state | {"languages": {language: saved}}, tmp_path / "model")
+    rows = log[:40].assign(language=language, editor="Zofia")
+    adapted = EffortModel.load(tmp_path / "model").adapted(from_frame(rows))
+    assert set(adapted.editors(language)) == {*numbered, f"Editor {len(numbered) + 1}"}
+    assert predict(adapted, from_frame(rows, job=True))["known_editor"].all()
+
+
 def test_rows_marked_as_test_rows_are_not_trained_on(log, job):
     marked = log[:900].assign(split=np.where(np.arange(900) < 600, "train", "test"))
     with_test, without = (train(from_frame(rows), Selection(inducing=20)) for rows in (marked, marked[:600]))

@@ -21,6 +21,7 @@ class Download(Component):
     def __init__(self, filename: str, make: Callable[[Progress], bytes], jobs: Jobs, **params: Any) -> None:
         super().__init__(**params)
         self._filename, self._make, self._jobs = filename, make, jobs
+        jobs.param.watch(lambda _: setattr(self, "problem", ""), "hide_names")  # it may name a file
 
     def _handle_msg(self, data: object) -> None:
         if not self.step:

@@ -18,6 +18,10 @@ export function render({ model }) {
     find("content").classList.toggle("stale", model.stale)
   })
   watch(model, ["query"], () => history.replaceState(null, "", location.pathname + (model.query && `?${model.query}`)))
+  model.on("ended", () => {
+    document.body.style.display = "none"
+    if (!window.loggingOut) location.reload()
+  })
   model.document.on_event("connection_lost", () => (find("offline").hidden = false))
   return element("div", { role: "tablist" }, ...tabs)
 }

@@ -15,5 +15,6 @@ class Frame(Component):
     simulated = param.Boolean()
     stale = param.Boolean()
     signature = param.String()
+    ended = param.Boolean(doc="Set when the user has logged out.")
 
     _esm = script("frame")

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import weakref
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, ClassVar
 
@@ -14,7 +15,7 @@ from qedash.errors import QedashError
 
 
 class Upload(Component):
-    """`paths` holds the latest complete upload. The files go with the next one, or with the tab."""
+    """`paths` holds the latest complete upload. Its files go with the next one, unless they are kept."""
 
     label = param.String(default="Drop files here, or click to choose")
     paths = param.List(item_type=Path)
@@ -28,11 +29,18 @@ class Upload(Component):
         self._folder: Path | None = None
         self._arriving: list[Path] = []
         self._size = 0
+        self._kept: Sequence[str | Path] = ()
+
+    def keep(self, paths: Sequence[str | Path]) -> None:
+        """Hold on to an upload that is in use, in place of the last such one: the next may be unreadable."""
+        self._kept = paths
+        self._delete_unused()
 
     def close(self) -> None:
         """Delete the files now. Otherwise they go when this control is collected, or at exit."""
         if self._root:
             shutil.rmtree(self._root, ignore_errors=True)
+            self._root = None
 
     def _handle_msg(self, data: dict[str, Any]) -> None:
         refusal = ""
@@ -64,11 +72,14 @@ class Upload(Component):
             with self._arriving[-1].open("ab") as file:
                 file.write(message["chunk"])
         else:
-            earlier, paths = self.paths, self._arriving
-            self._folder, self._arriving = None, []
+            paths, self._folder, self._arriving = self._arriving, None, []
             self.paths = paths
-            if earlier:
-                shutil.rmtree(earlier[0].parent, ignore_errors=True)
+            self._delete_unused()
+
+    def _delete_unused(self) -> None:
+        used = {self._folder, *(Path(path).parent for path in (*self.paths, *self._kept))}
+        for folder in set(self._root.iterdir() if self._root else ()) - used:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _private_root(self) -> Path:
         if self._root is None:

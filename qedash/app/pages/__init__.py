@@ -22,6 +22,6 @@ PAGES = {
 FIRST_PAGE = next(iter(PAGES))
 
 
-def page_class(name: str) -> "type[Page]":
+def page_class(name: str) -> type[Page]:
     """The class `NamePage` of the module `name`."""
     return getattr(import_module(f"{__name__}.{name}"), f"{name.title()}Page")

@@ -1,22 +1,24 @@
 """How long a new job will take, what it will cost, and who should do which part."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import param
 
+from qedash.app.components.notice import Notice
 from qedash.app.components.upload import Upload
+from qedash.app.jobs import Job
 from qedash.app.mapping import ColumnMapping
 from qedash.app.page import Page
 from qedash.app.results import Figure, Note, Result, Table, Text
-from qedash.corpus import load
+from qedash.corpus import Corpus, load
 from qedash.corpus.export import table_bytes
 from qedash.errors import QedashError
 from qedash.plots.highlights import risk_html, text_html
 from qedash.plots.job_forecast import plot_job_forecast
-from qedash.progress import Progress, part
+from qedash.progress import Progress
 from qedash.study import Study, planning
 from qedash.study.planning.thresholds import HTER_RETRANSLATE
 
@@ -37,6 +39,8 @@ class ForecastPage(Page):
     light = param.Number(label="Light review up to (%; 0: off)")
     retranslate = param.Number(default=100 * HTER_RETRANSLATE, label="Retranslate over (%)")
 
+    job = param.ClassSelector(class_=Corpus, doc="The latest job that could be read.")
+
     _latest: tuple[object, planning.EstimatedJob] | None = None
 
     def prepare(self, study: Study) -> None:
@@ -52,16 +56,19 @@ class ForecastPage(Page):
         )
         self._downloads.visible = False
         self.mapping = ColumnMapping()
-        results = self.section(self.forecast, self.upload.param.paths, self.mapping.param.columns, *names)
-        results.param.watch(lambda error: self.mapping.offer(error.new, hide_rows=self.pseudonyms), "error")
-        self.upload.param.watch(self._take_job, "paths")
+        self.reading = Notice(self._read_job)
+        self._attempt: Job | None = None
+        self.upload.param.watch(lambda _: self._read_job(), "paths")
+        self.mapping.param.watch(lambda columns: self._read_job(columns.new), "columns", onlychanged=False)
+        self.jobs.param.watch(self._mask_again, "hide_names")
         return [
             self.upload,
+            self.reading,
+            self.mapping,
             self.controls(*names[:3]),
             self.controls(*names[3:]),
             self._downloads,
-            results,
-            self.mapping,
+            self.section(self.forecast, "job", *names),
             self.section(
                 self.track_record,
                 button="Check on past work",
@@ -70,7 +77,7 @@ class ForecastPage(Page):
         ]
 
     def forecast(self, study: Study, progress: Progress) -> Iterator[Result]:
-        if not self.upload.paths:
+        if self.job is None:
             yield Note(_NO_JOB)
             return
         terms = self._terms()
@@ -110,9 +117,27 @@ class ForecastPage(Page):
             planning.plan_job(self._estimated(study, progress), self._terms()).tables(suffix), suffix
         )
 
-    def _take_job(self, upload: param.parameterized.Event) -> None:
-        self.mapping.columns = {}
-        self._downloads.visible = bool(upload.new)
+    def _read_job(self, columns: Mapping[str, str] | None = None) -> None:
+        """The earlier job stays until this one has been read."""
+        if self._attempt:
+            self._attempt.cancel()
+        paths = list(self.upload.paths)
+
+        def follow(attempt: Job) -> None:
+            self._attempt = attempt
+            self.reading.follow(attempt, retry="Resume")
+            self.mapping.offer(attempt.error)
+
+        def take(job: Corpus) -> None:
+            self.job, self._downloads.visible = job, True
+
+        self.jobs.start(
+            lambda progress: [load(*paths, columns=columns, job=True, progress=progress)], take, follow
+        )
+
+    def _mask_again(self, _: param.parameterized.Event) -> None:
+        if self._attempt and self._attempt.status == "failed":
+            self._read_job()
 
     def _terms(self) -> planning.Terms:
         if self.retranslate is None:
@@ -123,13 +148,11 @@ class ForecastPage(Page):
 
     def _estimated(self, study: Study, progress: Progress) -> planning.EstimatedJob:
         """The slow half, kept so that a new rate or split shows at once."""
-        paths, columns, team = list(self.upload.paths), self.mapping.columns, list(self.team)
-        latest = self._latest
-        if latest is None or latest[0] != (study, paths, columns, team):
-            job = load(*paths, columns=columns, job=True, progress=part(progress, 0, 0.1))
-            job = job.pseudonymised() if self.pseudonyms else job
-            estimated = planning.estimate_job(study, job, team, part(progress, 0.1, 1))
-            self._latest = latest = (study, paths, columns, team), estimated
+        job, team, latest = self.job, list(self.team), self._latest
+        if job is None:
+            raise QedashError(_NO_JOB)
+        if latest is None or latest[0] != (study, job, team):
+            self._latest = latest = (study, job, team), planning.estimate_job(study, job, team, progress)
         return latest[1]
 
 

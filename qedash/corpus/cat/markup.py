@@ -1,14 +1,14 @@
 """XML without entities or network access, and the text of a segment without its inline tags."""
 
 from pathlib import PureWindowsPath
-from typing import TypeAlias
 
 from lxml import etree
 
 from qedash.corpus.files import File
+from qedash.corpus.part import quoted
 from qedash.errors import QedashError
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 _PAIRED_CODES = ("bpt", "ept", "it", "ut")  # these hold the original's markup, not text
 _PLACEHOLDERS = ("ph", "x", "cp")  # often a line break or tab, so they part words
@@ -23,7 +23,9 @@ def parse(file: File) -> Element:
         root = etree.fromstring(file.read(), parser)
     except etree.XMLSyntaxError as error:
         cause = error.msg.split(", line")[0].strip().rstrip(".")
-        raise QedashError(f"{file.name}, line {error.lineno}: this is not valid XML ({cause}).") from None
+        raise QedashError(
+            f"{file.name}, line {error.lineno}: this is not valid XML ({quoted(cause)})."
+        ) from None
     declared = root.getroottree().docinfo.internalDTD
     if (declared is not None and declared.entities()) or next(root.iter(etree.Entity), None) is not None:
         raise QedashError(

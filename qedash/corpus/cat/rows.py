@@ -7,7 +7,7 @@ import pandas as pd
 
 from qedash.corpus.cat.pairing import is_untouched, pair_up
 from qedash.corpus.cat.segments import Export, Segment
-from qedash.corpus.part import ALREADY_TRANSLATED, FROM_SCRATCH, LOCKED, Part, counted, listed
+from qedash.corpus.part import ALREADY_TRANSLATED, FROM_SCRATCH, LOCKED, Part, counted, joined
 from qedash.errors import QedashError
 
 _MEASURES = ("seconds", "keystrokes", "score")
@@ -24,7 +24,7 @@ def as_parts(sources: Sequence[Part | Export], job: bool) -> list[Part]:
         raise QedashError(_refusal(exports[0]))
     parts = [source if isinstance(source, Part) else _part(source, job) for source in sources]
     if earlier:
-        parts[0].notes.append(f"Took the MT from before post-editing in {listed(e.origin for e in earlier)}.")
+        parts[0].notes.append(f"Took the MT from before post-editing in {joined(e.origin for e in earlier)}.")
     if exports:
         parts[0].notes += _notes([segment for export in exports for segment in export.segments], job)
     return parts

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path, PurePosixPath
 
+from qedash.corpus.part import quoted
 from qedash.corpus.public.registry import PUBLIC_SETS, PublicSet
 from qedash.errors import QedashError
 from qedash.progress import Progress, silent
@@ -18,7 +19,7 @@ def locate(data: str | Path, progress: Progress = silent) -> Path:
         if data.lower() in PUBLIC_SETS:
             return download(data.lower(), progress)
         if path.name == data and not path.suffix:
-            raise QedashError(f"{data} is no file, folder or public set ({', '.join(PUBLIC_SETS)}).")
+            raise QedashError(f"{quoted(data)} is no file, folder or public set ({', '.join(PUBLIC_SETS)}).")
     return path
 
 
@@ -56,7 +57,7 @@ def download(name: str, progress: Progress = silent) -> Path:
 
 
 def _target(name: str, path: str) -> Path:
-    return cache_folder() / "downloads" / name / PurePosixPath(path).name
+    return cache_folder("downloads") / name / PurePosixPath(path).name
 
 
 def _address(entry: PublicSet, path: str) -> str:

@@ -45,7 +45,7 @@ class Segments:
     items: pd.DataFrame
     starts: np.ndarray  # [N + 1] offsets into items
 
-    def take(self, chosen: np.ndarray) -> "Segments":
+    def take(self, chosen: np.ndarray) -> Segments:
         counts = np.diff(self.starts)[chosen]
         starts = np.concatenate([[0], np.cumsum(counts)])
         index = np.repeat(self.starts[chosen] - starts[:-1], counts) + np.arange(starts[-1])

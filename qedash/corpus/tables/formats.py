@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from qedash.corpus.files import File, check_unpacked_size
-from qedash.corpus.part import bad_row
+from qedash.corpus.part import bad_row, quoted
 from qedash.corpus.tables.delimited import read_delimited
 from qedash.corpus.tables.grid import HEAD_ROWS, NESTED, distinct_headers, header_row, under_headers
 from qedash.errors import QedashError
@@ -30,7 +30,8 @@ def read_sheets(
         if not sheets:
             raise QedashError(f"{file.name} is empty.")
         return {
-            f"{file.name}, sheet {name}" if len(sheets) > 1 else file.name: sheets[name] for name in sheets
+            f"{file.name}, sheet {quoted(name)}" if len(sheets) > 1 else file.name: sheets[name]
+            for name in sheets
         }
     if file.suffix == ".parquet":
         return {file.name: _read_parquet(file)}
@@ -66,7 +67,7 @@ def _read_parquet(file: File) -> pd.DataFrame:
         return numbered(frame.reset_index(drop=not any(frame.index.names)))
     except UnicodeDecodeError:
         raise QedashError(f"{file.name} has a column of bytes that are not text, so remove it.") from None
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise QedashError(f"{file.name} is damaged or not a Parquet file.") from None
 
 
@@ -99,7 +100,9 @@ def _read_json(file: File, progress: Progress) -> pd.DataFrame:
         frame.attrs[NESTED] = _nested(frame)
         return frame.astype("str").fillna("")
     except UnicodeEncodeError as error:
-        raise QedashError(f"{file.name} holds half a character in {error.object[:40]!a}.") from None
+        raise QedashError(
+            f"{file.name} holds half a character in {quoted(ascii(error.object[:40]))}."
+        ) from None
 
 
 def _read_workbook(
@@ -129,8 +132,8 @@ def _read_workbook(
             if any(map(any, rows)):
                 grid = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1), dtype="str")
                 start = header_row(rows[:HEAD_ROWS], columns).position
-                yield name, under_headers(grid.iloc[start:], f"{file.name}, sheet {name}")
-    except (CalamineError, zipfile.BadZipFile):
+                yield name, under_headers(grid.iloc[start:], f"{file.name}, sheet {quoted(name)}")
+    except CalamineError, zipfile.BadZipFile:
         raise QedashError(f"{file.name} is damaged, needs a password, or is not a workbook.") from None
 
 

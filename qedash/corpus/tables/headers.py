@@ -62,9 +62,12 @@ _DATE = r"[0-9]+[-/.][0-9]+[-/.][0-9]"
 class UnknownColumns(QedashError):
     """A table whose headers do not say what it holds. Load it again with `columns`."""
 
-    def __init__(self, message: str, preview: pd.DataFrame, recognised: Mapping[str, str]) -> None:
+    def __init__(
+        self, message: str, preview: pd.DataFrame, recognised: Mapping[str, str], headers: Sequence[str]
+    ) -> None:
         super().__init__(message)
-        self.preview = preview  # the first rows, under their own headers
+        self.preview = preview  # the first rows, to show
+        self.headers = list(headers)  # of the preview's columns, as `columns` must give them
         self.recognised = dict(recognised)  # our name -> their header
 
 
@@ -97,9 +100,14 @@ def count_known(headers: Sequence[str], columns: Mapping[str, str]) -> int:
     given = {header_key(header) for header in columns.values()}
     keys = {header_key(header): header for header in headers if 0 < len(header) < 100}
     return sum(
-        key in given or bool(feature_name(header)) or any(_rank(name, key) is not None for name in _SPELLINGS)
-        for key, header in keys.items()
+        key in given or bool(feature_name(header)) or is_known_header(header) for key, header in keys.items()
     )
+
+
+def is_known_header(header: str) -> bool:
+    """Whether it is one of the usual spellings."""
+    key = header_key(header)
+    return any(_rank(name, key) is not None for name in _SPELLINGS)
 
 
 def match_headers(cells: pd.DataFrame, origin: str, columns: Mapping[str, str], job: bool) -> dict[str, str]:
@@ -141,7 +149,9 @@ def match_headers(cells: pd.DataFrame, origin: str, columns: Mapping[str, str], 
 def unknown_columns(problem: str, name: str, cells: pd.DataFrame, found: Mapping[str, str]) -> UnknownColumns:
     recognised = {name: header for name, header in found.items() if name in MAPPABLE}
     preview = cells.head(5).astype("str").fillna("").reset_index(drop=True)
-    return UnknownColumns(f"{problem} by mapping the columns, as in {name}=HEADER.", preview, recognised)
+    return UnknownColumns(
+        f"{problem} by mapping the columns, as in {name}=HEADER.", preview, recognised, list(cells)
+    )
 
 
 def _best_headers(name: str, headers: Sequence[str]) -> list[str]:

@@ -55,7 +55,7 @@ def interpret(cells: pd.DataFrame, origin: str, columns: Mapping[str, str], job:
     cells = cells.drop(index=totals) if totals else cells
 
     part = Part(origin, _read_text(cells, found))
-    part.notes += [f"Left out row {row} of {quoted(origin)}, which sums up the others." for row in totals]
+    part.notes += [f"Left out row {row} of {origin}, which sums up the others." for row in totals]
     if job and "skipped" in cells and cells["skipped"].isin(["", LOCKED, ALREADY_TRANSLATED, *FAULTS]).all():
         # A job that we wrote: its locked segments stay locked.
         part.rows["skipped"] = cells["skipped"].mask(cells["skipped"].isin(FAULTS), "")
@@ -125,7 +125,7 @@ def _read_values(part: Part, cells: pd.DataFrame, found: Mapping[str, str]) -> N
             refuse(rows[name] < 0, column, origin, "is negative, which a count cannot be")
         elif name == "split":
             rows[name] = tidy(column).map(SPLITS).astype("str")
-            refuse(rows[name].isna(), column, origin, f"is none of {listed(['train', 'dev', 'test'])}")
+            refuse(rows[name].isna(), column, origin, "is none of train, dev and test")
         elif name == "tokenized":
             rows[name] = is_true(column)
         elif name == "simulated":

@@ -36,13 +36,13 @@ def read_hter(cells: pd.Series, origin: str) -> tuple[pd.Series, list[str]]:
     # Excel shows 0.35 as 35%, so a header with a percent sign may stand over fractions.
     if (in_header and bare.gt(1).mean() > 0.5) or (high.any() and bare.le(1).mean() <= 0.1):
         percent[:] = True
-        notes.append(f"HTER in {quoted(origin)} runs from 0 to 100 and was divided by 100.")
+        notes.append(f"HTER in {origin} runs from 0 to 100 and was divided by 100.")
     elif high.any() or bare.gt(1).mean() > (0 if percent.any() else 0.5):
         cause = "could be on a scale to 1 or to 100, so put a % sign after percentages and cap the rest at 1"
         refuse(high if high.any() else bare > 1, cells, origin, cause)
     values = values.mask(percent, (values / 100).round(12))
     if over := values.gt(1).sum():
-        notes.append(f"HTER above 1 was capped at 1 in {counted(over, 'row')} of {quoted(origin)}.")
+        notes.append(f"HTER above 1 was capped at 1 in {counted(over, 'row')} of {origin}.")
     return values.clip(upper=1.0), notes
 
 
@@ -63,7 +63,7 @@ def read_seconds(
     notes, slowest = [], _FASTEST_IN_MILLISECONDS
     if unit == "time" and _seconds_per_word(numbers, source) >= _FASTEST_IN_MILLISECONDS:
         unit = "milliseconds"
-        notes.append(f"The times in {quoted(origin)} were read as milliseconds, going by their size.")
+        notes.append(f"The times in {origin} were read as milliseconds, going by their size.")
     elif unit == "time" and spelled.isna().all():
         slowest = _SLOWEST_IN_SECONDS
     seconds = (numbers * _SECONDS_IN[unit]).round(9).fillna(spelled)

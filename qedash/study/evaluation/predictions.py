@@ -9,7 +9,7 @@ import pandas as pd
 from qedash.hashing import content_hash
 from qedash.progress import Progress, part
 from qedash.storage import State
-from qedash.study.cache import cached, code_version
+from qedash.study.cache import cached
 from qedash.study.calibration import Calibration, Gaussian
 from qedash.study.design import Scope
 from qedash.study.evaluation.baselines import BASELINES, Outcome, Problem
@@ -80,7 +80,7 @@ def _baseline(study: Study, run: Run, progress: Progress) -> Entry:
     def train() -> State:
         return study.executor.run(BASELINES[run.model], problem, progress=part(progress, 0.4, 1))._asdict()
 
-    key = content_hash(code_version("study/evaluation/baselines.py"), run.model, *problem)
+    key = content_hash("baseline", run.model, *problem)
     outcome = Outcome(**cached(key, train, progress))
     checked_y = y[outcome.checked_rows]
     variance = max(np.mean((checked_y - outcome.checked) ** 2), 1e-12)

@@ -40,7 +40,7 @@ def score_runs(study: Study, runs: list[Run], progress: Progress) -> State:
 
 
 def _score_alike(
-    study: Study, tally: "_Tally", rows: pd.DataFrame, runs: list[Run], per_editor: bool, progress: Progress
+    study: Study, tally: _Tally, rows: pd.DataFrame, runs: list[Run], per_editor: bool, progress: Progress
 ) -> None:
     """Score runs that share their held-out rows, on all of them or editor by editor."""
     test = rows[rows["held_out"]]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from qedash.corpus import Corpus
 from qedash.corpus.names import editor_key
+from qedash.corpus.pseudonyms import Pseudonyms
 from qedash.errors import QedashError
 from qedash.progress import Progress, part, silent
 from qedash.study import PreparedJob, Study
@@ -52,10 +53,11 @@ def estimate_job(
 
     `editors`: () means everyone with a record. A name without one is taken to be a typical newcomer.
     """
+    if pseudonyms := study.corpus.pseudonyms:
+        job, editors = job.pseudonymised(pseudonyms), _without_real_names(pseudonyms, editors)
     rows = job.table[job.table["skipped"] == ""]
     if rows.empty:
         raise QedashError(f"The job has no segment that can be forecast: {job.table['skipped'].iloc[0]}.")
-    editors = _without_real_names(study, editors) if study.pseudonyms else editors
     served_by = {name: language_for(name, study.languages) for name in rows["language"].unique()}
     groups = list(rows.groupby(rows["language"].map(served_by)))
     parts, notes = [], []
@@ -69,11 +71,12 @@ def estimate_job(
     return EstimatedJob(job, parts, notes, study.signature)
 
 
-def _without_real_names(study: Study, wanted: Sequence[str]) -> list[str]:
+def _without_real_names(pseudonyms: Pseudonyms, wanted: Sequence[str]) -> list[str]:
     """Pseudonyms for a team that may be given by real names, newcomers' included."""
-    known = {editor_key(name): name for name in (NEW_EDITOR, *study.pseudonyms.values())} | study.pseudonyms
+    known = {editor_key(name): name for name in (NEW_EDITOR, *pseudonyms.given.values())}
     newcomers = (f"New editor {number}" for number in count(1))
-    return [known.get(key) or next(newcomers) for key in dict.fromkeys(map(editor_key, wanted))]
+    keys = dict.fromkeys(editor_key(pseudonyms.of(name)) for name in wanted)
+    return [known.get(key) or next(newcomers) for key in keys]
 
 
 def _team(study: Study, language: str, wanted: Sequence[str]) -> list[str]:

@@ -72,7 +72,7 @@ class Team:
 
         return self.study.remember(("team sizes", self.spec), count)
 
-    def analysis(self, measure: Callable[["Team", Progress], State], progress: Progress) -> State:
+    def analysis(self, measure: Callable[[Team, Progress], State], progress: Progress) -> State:
         """What `measure` finds, kept in memory and on disk. It must hold task numbers, never names."""
         key = (f"{measure.__module__}.{measure.__name__}", self.spec.scope.languages)
         return self.study.remember(

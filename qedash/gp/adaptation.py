@@ -2,20 +2,20 @@
 
 import numpy as np
 
+from qedash import progress
 from qedash.gp.basis import Basis
 from qedash.gp.coregion import NOISE_PRIOR_ROWS
 from qedash.gp.inputs import Rows
 from qedash.gp.posterior import Posterior
 from qedash.gp.statistics import Statistics, summarise, times
-from qedash.progress import silent
 
 
 def adapt(basis: Basis, posterior: Posterior, rows: Rows, new_tasks: np.ndarray) -> Posterior:
     """Add rows. The `new_tasks` among their tasks are still copies of the typical task."""
     tasks = np.unique(rows.task)
-    stats = summarise(rows, basis.kernel, silent).projected(basis.projection)
-    introduced = _introduce(posterior, new_tasks, stats.take(np.isin(tasks, new_tasks)))
-    return introduced.updated(tasks, stats, silent)
+    with progress.stage(0):  # too brief to move the caller's bar
+        stats = summarise(rows, basis.kernel).projected(basis.projection)
+        return _introduce(posterior, new_tasks, stats.take(np.isin(tasks, new_tasks))).updated(tasks, stats)
 
 
 def _introduce(posterior: Posterior, tasks: np.ndarray, stats: Statistics) -> Posterior:

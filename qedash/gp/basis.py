@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from qedash.progress import Progress
+from qedash import progress
 
 JITTER = 1e-6  # on the diagonal of Kmm
 BLOCK_ROWS = 1024  # rows of Knm that are held at a time
@@ -26,9 +26,7 @@ def whitening(Kmm: np.ndarray) -> np.ndarray:
     return solve_triangular(np.linalg.cholesky(Kmm + JITTER * identity), identity, lower=True).T
 
 
-def choose_inducing(
-    candidates: np.ndarray, size: int, rng: np.random.Generator, progress: Progress
-) -> np.ndarray:
+def choose_inducing(candidates: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Row numbers of up to `size` inducing points, by randomly pivoted Cholesky.
 
     Each point is drawn in proportion to the variance that the earlier ones leave unexplained. So
@@ -39,8 +37,7 @@ def choose_inducing(
     unexplained = np.ones(len(candidates))
     factor = np.empty((size, len(candidates)))
     chosen: list[int] = []
-    for step in range(size):
-        progress(step / size, "Choosing inducing points")
+    for step in progress.each(range(size), "Choosing inducing points"):
         cumulative = np.cumsum(unexplained)
         if cumulative[-1] == 0:
             break

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.gp.factors import Factors, outer
 from qedash.gp.kinds import NOISE_FLOOR, Kernel, Kind
 from qedash.gp.spectra import Spectra, normalised
 from qedash.gp.statistics import Statistics, times
-from qedash.progress import Progress, part
 
 NOISE_PRIOR_ROWS = 10  # a task's noise is shrunk as if by this many typical rows
 _RANK_COST = 3.0  # nats by which one more factor must raise the bound
@@ -39,16 +39,13 @@ class Coregion(NamedTuple):
         )
 
 
-def learn_coregion(
-    stats: Statistics, kernel: Kernel, kind: Kind, ranks: range, progress: Progress
-) -> Coregion:
+def learn_coregion(stats: Statistics, kernel: Kernel, kind: Kind, ranks: range) -> Coregion:
     """Beyond the lowest of `ranks`, factors are added for as long as they pay."""
     highest = min(ranks[-1], len(stats.count)) if kind.shared and kind.private else 1
     best = _Fit(Spectra(stats), kernel, kind)
-    best.converge(part(progress, 0, 1 / highest))
-    for factors in range(1, highest):
-        wider = best.with_another_factor()
-        wider.converge(part(progress, factors / highest, (factors + 1) / highest))
+    for factors in progress.each(range(highest)):
+        wider = best.with_another_factor() if factors else best
+        wider.converge()
         if factors >= ranks[0] and wider.bound < best.bound + _RANK_COST:
             break
         best = wider
@@ -82,11 +79,10 @@ class _Fit:
         self.divergence = 0.0  # of the loadings and ratios from their priors
         self.bound = -np.inf
 
-    def converge(self, progress: Progress) -> None:
+    def converge(self) -> None:
         tolerance = 0.02 + 0.002 * len(self.rows)
         self.bound = -np.inf
-        for iteration in range(_ITERATIONS):
-            progress(iteration / _ITERATIONS, "Learning how the tasks relate")
+        for _ in progress.each(range(_ITERATIONS), "Learning how the tasks relate"):
             before = self.bound
             S, t = self.spectra.evidence(self.belief, self.noise)
             self.factors = Factors.infer(self.H, self.HH, S, t)

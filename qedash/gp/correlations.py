@@ -10,41 +10,32 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from qedash import progress
 from qedash.gp.factors import coupled, outer
 from qedash.gp.posterior import Posterior
 from qedash.gp.spectra import LEADING, Spectra, normalised
 from qedash.gp.statistics import times
-from qedash.progress import Progress
 
 _BURN_IN = 60
 _MAVERICK = 0.3  # the prior probability that a task's private variance is unlike the others'
 
 
-def kernel_correlations(
-    posterior: Posterior, n: int, rng: np.random.Generator, progress: Progress
-) -> np.ndarray:
+def kernel_correlations(posterior: Posterior, n: int, rng: np.random.Generator) -> np.ndarray:
     """Draws of M, normalised, [n, D, D]."""
-    return _sample(_Chain.kernel_covariance, posterior, n, rng, progress)
+    return _sample(_Chain.kernel_covariance, posterior, n, rng)
 
 
-def effort_correlations(
-    posterior: Posterior, n: int, rng: np.random.Generator, progress: Progress
-) -> np.ndarray:
+def effort_correlations(posterior: Posterior, n: int, rng: np.random.Generator) -> np.ndarray:
     """Draws of the correlation between the tasks' functions over the training rows, [n, D, D]."""
-    return _sample(_Chain.effort_covariance, posterior, n, rng, progress)
+    return _sample(_Chain.effort_covariance, posterior, n, rng)
 
 
 def _sample(
-    covariance_of: Callable[[_Chain], np.ndarray],
-    posterior: Posterior,
-    n: int,
-    rng: np.random.Generator,
-    progress: Progress,
+    covariance_of: Callable[[_Chain], np.ndarray], posterior: Posterior, n: int, rng: np.random.Generator
 ) -> np.ndarray:
     chain = _Chain(posterior.take(np.arange(len(posterior.H) - 1)), rng)
     samples = np.empty((n, len(chain.H), len(chain.H)))
-    for sweep in range(-_BURN_IN, n):
-        progress((sweep + _BURN_IN) / (n + _BURN_IN), "Measuring how sure the relationships are")
+    for sweep in progress.each(range(-_BURN_IN, n), "Measuring how sure the relationships are"):
         chain.sweep()
         if sweep >= 0:
             covariance = covariance_of(chain)

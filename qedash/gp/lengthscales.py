@@ -9,11 +9,11 @@ from GPy.inference.optimization import Optimizer
 from scipy.linalg import block_diag
 from scipy.optimize import Bounds, minimize
 
+from qedash import progress
 from qedash.gp.basis import choose_inducing
 from qedash.gp.gpy_model import SharedInducingGP
 from qedash.gp.inputs import Rows, rows_by_task
 from qedash.gp.kinds import Kernel, Kind
-from qedash.progress import Progress, part, silent
 
 _ROWS = 10_000
 _ROWS_PER_TASK = 200  # with more tasks than can have this many, the smallest are left out
@@ -24,13 +24,14 @@ _REACH = 6.0  # how far the logarithm of a parameter may move
 _PRIOR_SPREAD = 0.8  # of the log lengthscales
 
 
-def learn_kernel(rows: Rows, kind: Kind, rng: np.random.Generator, progress: Progress) -> Kernel:
+def learn_kernel(rows: Rows, kind: Kind, rng: np.random.Generator) -> Kernel:
     """All tasks get the same shared variance, private variance and noise here; the next step parts them."""
     sample = _subsample(rows, rng)
     tasks, F = sample.task.max() + 1, sample.X.shape[1]
     typical = 2 * np.sqrt(F)
     candidates = rng.permutation(sample.X)[: 4 * _INDUCING_FOR_DETAIL]
-    inducing = candidates[choose_inducing(candidates * 2 / np.sqrt(F), _INDUCING_FOR_DETAIL, rng, silent)]
+    with progress.stage(0.02):
+        inducing = candidates[choose_inducing(candidates * 2 / np.sqrt(F), _INDUCING_FOR_DETAIL, rng)]
     size = int(np.clip(0.6 * np.sqrt(len(rows.y)), *_INDUCING))
 
     each = np.ones((tasks, 1))
@@ -66,11 +67,13 @@ def learn_kernel(rows: Rows, kind: Kind, rng: np.random.Generator, progress: Pro
         trace=False,
     )
     _leave_the_plateau(model)
-    model.optimize(_TiedLbfgs(block_diag(*directions), part(progress, 0, 0.7)))
+    with progress.stage(0.7):
+        model.optimize(_TiedLbfgs(block_diag(*directions)))
     clean_or_wiggly = model.noise[0] < 0.2 or model.rbf.lengthscale.values.min() < 0.5
     if clean_or_wiggly and len(inducing) > size:  # there may be finer detail to find
         model.Z = inducing
-        model.optimize(_TiedLbfgs(block_diag(*directions), part(progress, 0.7, 1)))
+        with progress.stage():
+            model.optimize(_TiedLbfgs(block_diag(*directions)))
     return Kernel(
         model.rbf.lengthscale.values.copy(),
         shared=float(model.coregion.W[0, 0] ** 2),
@@ -101,9 +104,9 @@ def _subsample(rows: Rows, rng: np.random.Generator) -> Rows:
 class _TiedLbfgs(Optimizer):
     """L-BFGS along the columns of `directions`, which tie parameters and even out their curvature."""
 
-    def __init__(self, directions: np.ndarray, progress: Progress) -> None:
+    def __init__(self, directions: np.ndarray) -> None:
         super().__init__(max_iters=_EVALUATIONS)
-        self.directions, self.progress = directions, progress
+        self.directions = directions
 
     def opt(
         self, x_init: np.ndarray, f_fp: Callable[[np.ndarray], tuple[float, np.ndarray]], **unused: object
@@ -111,7 +114,7 @@ class _TiedLbfgs(Optimizer):
         evaluations = count()
 
         def objective(steps: np.ndarray) -> tuple[float, np.ndarray]:
-            self.progress(min(next(evaluations) / self.max_iters, 1), "Learning which features matter")
+            progress.report("Learning which features matter", next(evaluations) / self.max_iters)
             value, gradient = f_fp(x_init + self.directions @ steps)
             return value, gradient @ self.directions
 

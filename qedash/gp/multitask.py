@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qedash import progress
 from qedash.errors import QedashError
 from qedash.gp.adaptation import adapt
 from qedash.gp.basis import Basis
@@ -16,7 +17,6 @@ from qedash.gp.estimator import Estimator, Prediction
 from qedash.gp.inputs import checked_tasks
 from qedash.gp.posterior import Posterior
 from qedash.gp.prediction import draws, means, moments
-from qedash.progress import Progress, silent
 from qedash.storage import State
 from qedash.threads import single_threaded
 
@@ -33,16 +33,16 @@ class MultitaskGP(Estimator):
     _basis: Basis
     _posterior: Posterior
 
-    def fit(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike, progress: Progress = silent) -> Self:
+    @progress.reported
+    def fit(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike) -> Self:
         """`tasks` holds one label a row, all text or all numbers."""
-        (trained,) = self.fit_path(X, y, tasks, [self.n_inducing], progress)
+        (trained,) = self.fit_path(X, y, tasks, [self.n_inducing])
         vars(self).update(vars(trained))
         return self
 
+    @progress.reported
     @single_threaded
-    def fit_path(
-        self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike, sizes: Iterable[int], progress: Progress = silent
-    ) -> list[Self]:
+    def fit_path(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike, sizes: Iterable[int]) -> list[Self]:
         """A model for each number of inducing points, smallest first.
 
         The largest is what `fit` gives. The others take its hyperparameters and its first inducing
@@ -53,12 +53,13 @@ class MultitaskGP(Estimator):
         models = [type(self)(size, self.rank, self.seed, self.kind) for size in sorted(set(sizes))]
         if not models:
             raise QedashError("Name at least one number of inducing points.")
-        progress(0, "Scaling the features")
+        progress.report("Scaling the features")
         first = models[0]
         rows = first._training_rows(X, y, tasks)
         rank = None if self.rank == "auto" else int(self.rank)
         rng = np.random.default_rng(self.seed)
-        results = train(rows, first._parts, [model.n_inducing for model in models], rank, rng, progress)
+        with progress.stage():
+            results = train(rows, first._parts, [model.n_inducing for model in models], rank, rng)
         for model, result in zip(models, results, strict=True):
             model.tasks_, model.task_counts_, model._scaler = first.tasks_, first.task_counts_, first._scaler
             model._basis, model._posterior, model.seconds_ = result
@@ -112,28 +113,25 @@ class MultitaskGP(Estimator):
         )
         return model
 
-    @single_threaded
-    def correlation_samples(self, n: int = 400, seed: int = 0, progress: Progress = silent) -> np.ndarray:
+    @progress.reported
+    def correlation_samples(self, n: int = 400, seed: int = 0) -> np.ndarray:
         """Posterior draws of M as correlations, [n, D, D]: how alike the tasks are in every way they vary."""
-        return self._correlations(kernel_correlations, n, seed, progress)
+        return self._correlations(kernel_correlations, n, seed)
 
-    @single_threaded
-    def effort_correlation_samples(
-        self, n: int = 400, seed: int = 0, progress: Progress = silent
-    ) -> np.ndarray:
+    @progress.reported
+    def effort_correlation_samples(self, n: int = 400, seed: int = 0) -> np.ndarray:
         """Posterior draws of how the tasks' expected labels correlate over the training rows, [n, D, D].
 
         This says whether two editors find the same segments hard. It weighs each way in which
         effort varies by its size, so a few strong features can settle it while M is still vague.
         """
-        return self._correlations(effort_correlations, n, seed, progress)
+        return self._correlations(effort_correlations, n, seed)
 
-    def _correlations(
-        self, sampler: Callable[..., np.ndarray], n: int, seed: int, progress: Progress
-    ) -> np.ndarray:
+    @single_threaded
+    def _correlations(self, sampler: Callable[..., np.ndarray], n: int, seed: int) -> np.ndarray:
         self._require_fit()
         if self._parts.shared and self._parts.private:
-            return sampler(self._posterior, n, np.random.default_rng(seed), progress)
+            return sampler(self._posterior, n, np.random.default_rng(seed))
         if len(self.tasks_) > 1:
             raise QedashError(f"Only a multitask model learns how tasks relate, and this one is {self.kind}.")
         return np.ones((n, 1, 1))

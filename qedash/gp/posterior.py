@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
+from qedash import progress
 from qedash.gp.factors import Private, by_factor_pair, coupled, inverse_and_logdet, outer
 from qedash.gp.spectra import LEADING
 from qedash.gp.statistics import Statistics, times
-from qedash.progress import Progress
 from qedash.storage import State
 
 _STORED_NUMBERS = 250_000  # for all tasks' P together, unless that leaves less than LEADING²
@@ -62,16 +62,16 @@ class Posterior:
             np.eye(R * K),
         )
 
-    def updated(self, tasks: np.ndarray, new: Statistics, progress: Progress) -> Posterior:
+    def updated(self, tasks: np.ndarray, new: Statistics) -> Posterior:
         """The posterior after the rows `new`, which belong to `tasks`."""
         K, block = self.weights.shape[1], self.seen.P.shape[1]
         seen, diagonal = Statistics(*map(np.array, self.seen)), self.diagonal.copy()
         precision, t = self.precision.copy(), np.zeros_like(self.weights)
         C: dict[int, np.ndarray] = {}
-        for batch in np.array_split(
+        batches = np.array_split(
             np.arange(len(tasks)), min(len(tasks), 1 + len(tasks) * K**2 // _NUMBERS_AT_ONCE)
-        ):
-            progress(batch[0] / len(tasks), "Solving for each task")
+        )
+        for batch in progress.each(batches, "Solving for each task"):
             own = tasks[batch]
             alpha, noise = self.alpha[own], self.noise[own]
             before = self._seen_in_full(own)

@@ -6,16 +6,12 @@ from scipy.linalg import solve_triangular
 from qedash.gp.basis import Basis, blocks
 from qedash.gp.inputs import rows_by_task
 from qedash.gp.posterior import Posterior
-from qedash.progress import Progress, silent
 
 
-def means(
-    basis: Basis, posterior: Posterior, X: np.ndarray, task: np.ndarray, progress: Progress = silent
-) -> np.ndarray:
+def means(basis: Basis, posterior: Posterior, X: np.ndarray, task: np.ndarray) -> np.ndarray:
     on_kernel = posterior.weights @ basis.projection.T  # [T, M]
     result = posterior.intercepts[task]
     for block in blocks(np.arange(len(X))):
-        progress(block[0] / len(X), "Predicting")
         result[block] += np.einsum("nm,nm->n", basis.kernel(X[block]), on_kernel[task[block]])
     return result
 

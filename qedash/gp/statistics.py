@@ -1,14 +1,13 @@
 """All that the model needs to know about each task's rows. Its size does not grow with them."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.gp.basis import blocks
 from qedash.gp.inputs import Rows, rows_by_task
-from qedash.progress import Progress
 
 _RIDGE = 1e-9  # per row; whitening magnifies rounding error, which could leave P indefinite
 
@@ -100,16 +99,11 @@ def stacked(parts: list[Statistics]) -> Statistics:
     return Statistics(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def summarise(rows: Rows, basis: Callable[[np.ndarray], np.ndarray], progress: Progress) -> Statistics:
+def summarise(rows: Rows, basis: Callable[[np.ndarray], np.ndarray]) -> Statistics:
     """One pass over the rows, a block at a time. The result covers the tasks that have rows, in order."""
-    done = 0
-
-    def of_block(block: np.ndarray) -> Statistics:
-        nonlocal done
-        progress(done / len(rows.y), "Reading the training rows")
-        done += len(block)
-        return Statistics.of_block(basis(rows.X[block]), rows.y[block], rows.weight[block])
-
-    return stacked(
-        [reduce(Statistics.merged, map(of_block, blocks(own))) for own in rows_by_task(rows.task).values()]
-    )
+    totals: dict[int, Statistics] = {}
+    task_blocks = [(d, block) for d, own in rows_by_task(rows.task).items() for block in blocks(own)]
+    for d, block in progress.each(task_blocks, "Reading the training rows"):
+        stats = Statistics.of_block(basis(rows.X[block]), rows.y[block], rows.weight[block])
+        totals[d] = totals[d].merged(stats) if d in totals else stats
+    return stacked(list(totals.values()))

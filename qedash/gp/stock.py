@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qedash import progress
 from qedash.errors import QedashError
 from qedash.gp.basis import blocks, rbf_kernel
 from qedash.gp.estimator import Estimator, Prediction
 from qedash.gp.inputs import Rows, rows_by_task
 from qedash.gp.kinds import NOISE_FLOOR
-from qedash.progress import Progress, silent
 from qedash.storage import State
 from qedash.threads import single_threaded
 
@@ -44,7 +44,8 @@ class StockGP(Estimator):
     engine = "gpy"
     _trained: _Trained
 
-    def fit(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike, progress: Progress = silent) -> Self:
+    @progress.reported
+    def fit(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike) -> Self:
         import GPy  # noqa: F401  (here, so that its second or two is not counted)
 
         started = perf_counter()
@@ -56,12 +57,12 @@ class StockGP(Estimator):
                 "points: use fewer of either, or the fast engine."
             )
         levels = np.bincount(rows.task, rows.y) / np.bincount(rows.task)
-        progress(0, "Setting up stock GPy")
+        progress.report("Setting up stock GPy")
         model = fresh._gpy_model(rows._replace(y=rows.y - levels[rows.task]))
         evaluations = count(1)
 
         def report(*changed: object, **how: object) -> None:
-            progress(min(next(evaluations) / EVALUATIONS, 1), "Optimising with stock GPy")
+            progress.report("Optimising with stock GPy", next(evaluations) / EVALUATIONS)
 
         model.add_observer(fresh, report, priority=-np.inf)
         model.optimize("lbfgsb", max_iters=EVALUATIONS)

@@ -1,14 +1,14 @@
 """The steps of a fit, from scaled rows to a posterior. Importing this module imports GPy."""
 
 from dataclasses import replace
-from itertools import pairwise
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.errors import QedashError
-from qedash.gp.basis import Basis, choose_inducing, whitening
+from qedash.gp.basis import Basis, blocks, choose_inducing, whitening
 from qedash.gp.coregion import Coregion, learn_coregion, shrunk_noise
 from qedash.gp.inputs import Rows
 from qedash.gp.kinds import Kernel, Kind
@@ -17,7 +17,6 @@ from qedash.gp.posterior import Posterior
 from qedash.gp.prediction import means
 from qedash.gp.repeats import linear_residuals, repeat_groups, repeat_weights
 from qedash.gp.statistics import Statistics, summarise
-from qedash.progress import Progress, part
 
 _MAX_NUMBERS = 200_000_000  # in all tasks' statistics; a fit holds about three copies
 _MAX_UNKNOWNS = 6000  # rank times inducing points: the size of the system that couples the tasks
@@ -34,39 +33,53 @@ class Trained(NamedTuple):
 
 
 def train(
-    rows: Rows, kind: Kind, sizes: list[int], rank: int | None, rng: np.random.Generator, progress: Progress
+    rows: Rows, kind: Kind, sizes: list[int], rank: int | None, rng: np.random.Generator
 ) -> list[Trained]:
     """A model for each of the rising `sizes`, all with the hyperparameters of the last."""
     *smaller, size = sizes
     ranks = _affordable_ranks(rows, size, rank)
-    ends = np.cumsum([2 * size, *smaller]) / (2 * size + sum(smaller))
-    step = part(progress, 0, ends[0])
-
     started = perf_counter()
-    step(0, "Finding repeated segments")
-    groups = repeat_groups(rows.X)
-    step(0, "Weighing repeated segments")
-    rows = rows._replace(weight=repeat_weights(groups, linear_residuals(rows)))
-    kernel = learn_kernel(rows, kind, rng, part(step, 0, 0.3))
-    candidates = rows.X[rng.choice(len(rows.y), min(len(rows.y), max(_CANDIDATES, 2 * size)), replace=False)]
-    inducing = candidates[choose_inducing(candidates / kernel.lengthscales, size, rng, part(step, 0.3, 0.35))]
-    if rows.weight.mean() < 0.9:  # what repeats have in common may be no error, only more than a line can fit
-        residuals = _pilot_residuals(rows, kernel, inducing[:_PILOT_INDUCING], part(step, 0.35, 0.45))
-        rows = rows._replace(weight=repeat_weights(groups, residuals))
-    shared_seconds = perf_counter() - started
-    basis, stats = read_rows(rows, kernel.lengthscales, inducing, part(step, 0.45, 0.75))
-    resumed = perf_counter()
-    coregion = learn_coregion(stats, kernel, kind, ranks, part(step, 0.75, 0.9))
-    shared_seconds += perf_counter() - resumed
-    largest = Trained(basis, infer(stats, coregion, part(step, 0.9, 1)), perf_counter() - started)
+    with progress.stage(0.6 if smaller else 1):
+        with progress.stage(0.45):
+            rows, kernel, inducing = _weights_and_kernel(rows, kind, size, rng)
+        shared_seconds = perf_counter() - started
+        with progress.stage(0.3):
+            basis, stats = read_rows(rows, kernel.lengthscales, inducing)
+        resumed = perf_counter()
+        with progress.stage(0.15):
+            coregion = learn_coregion(stats, kernel, kind, ranks)
+        shared_seconds += perf_counter() - resumed
+        with progress.stage():
+            largest = Trained(basis, infer(stats, coregion), perf_counter() - started)
 
     models = []
-    for size, (start, end) in zip(smaller, pairwise(ends), strict=True):
-        step, started = part(progress, start, end), perf_counter()
-        basis, stats = read_rows(rows, kernel.lengthscales, inducing[:size], part(step, 0, 0.8))
-        posterior = infer(stats, coregion, part(step, 0.8, 1))
-        models.append(Trained(basis, posterior, shared_seconds + perf_counter() - started))
+    for size in progress.each(smaller):
+        started = perf_counter()
+        with progress.stage(0.8):
+            basis, stats = read_rows(rows, kernel.lengthscales, inducing[:size])
+        with progress.stage():
+            models.append(Trained(basis, infer(stats, coregion), shared_seconds + perf_counter() - started))
     return [*models, largest]
+
+
+def _weights_and_kernel(
+    rows: Rows, kind: Kind, size: int, rng: np.random.Generator
+) -> tuple[Rows, Kernel, np.ndarray]:
+    """The rows with their repeats weighed, the kernel, and up to `size` inducing points."""
+    progress.report("Finding repeated segments")
+    groups = repeat_groups(rows.X)
+    progress.report("Weighing repeated segments")
+    rows = rows._replace(weight=repeat_weights(groups, linear_residuals(rows)))
+    with progress.stage(0.65):
+        kernel = learn_kernel(rows, kind, rng)
+    candidates = rows.X[rng.choice(len(rows.y), min(len(rows.y), max(_CANDIDATES, 2 * size)), replace=False)]
+    with progress.stage(0.1):
+        inducing = candidates[choose_inducing(candidates / kernel.lengthscales, size, rng)]
+    if rows.weight.mean() < 0.9:  # what repeats have in common may be no error, only more than a line can fit
+        with progress.stage():
+            residuals = _pilot_residuals(rows, kernel, inducing[:_PILOT_INDUCING])
+        rows = rows._replace(weight=repeat_weights(groups, residuals))
+    return rows, kernel, inducing
 
 
 def _affordable_ranks(rows: Rows, size: int, rank: int | None) -> range:
@@ -81,22 +94,21 @@ def _affordable_ranks(rows: Rows, size: int, rank: int | None) -> range:
     return range(rank, rank + 1)
 
 
-def read_rows(
-    rows: Rows, lengthscales: np.ndarray, inducing: np.ndarray, progress: Progress
-) -> tuple[Basis, Statistics]:
+def read_rows(rows: Rows, lengthscales: np.ndarray, inducing: np.ndarray) -> tuple[Basis, Statistics]:
     """The basis is whitened, and turned so that the functions which vary most within tasks come first."""
     basis = Basis(lengthscales, inducing, np.eye(len(inducing)))
-    raw = summarise(rows, basis.kernel, progress)
+    raw = summarise(rows, basis.kernel)
     whiten = whitening(basis.kernel(inducing))
     scatter = np.einsum("d,dij->ij", 1 / np.sqrt(raw.count), raw.P)  # small tasks get more than their share
     projection = whiten @ np.linalg.eigh(whiten.T @ scatter @ whiten)[1][:, ::-1]
     return replace(basis, projection=projection), raw.projected(projection)
 
 
-def infer(stats: Statistics, coregion: Coregion, progress: Progress) -> Posterior:
+def infer(stats: Statistics, coregion: Coregion) -> Posterior:
     """M and the noises come from the leading basis functions, and are mended if the rest explain much."""
-    posterior = _posterior(stats, coregion, part(progress, 0, 0.6))
-    for start, end in pairwise(np.linspace(0.6, 1, _MENDS + 1)):
+    with progress.stage(0.6):
+        posterior = _posterior(stats, coregion)
+    for _ in progress.each(range(_MENDS)):
         weights = posterior.weights[:-1]
         # y · residuals is expected to be n σ², however many degrees of freedom the fit has used.
         misfit = (stats.yy - (stats.b * weights).sum(1)) / coregion.noise[:-1]
@@ -107,24 +119,27 @@ def infer(stats: Statistics, coregion: Coregion, progress: Progress) -> Posterio
         noise = shrunk_noise(squares, np.maximum(stats.count - 1 - used, 0))
         stretch = (prior_misfit + 1) / (used.sum() + 1)  # MacKay's update
         coregion = coregion.scaled(stretch)._replace(noise=noise)
-        posterior = _posterior(stats, coregion, part(progress, start, end))
+        posterior = _posterior(stats, coregion)
     return posterior
 
 
-def _posterior(stats: Statistics, coregion: Coregion, progress: Progress) -> Posterior:
+def _posterior(stats: Statistics, coregion: Coregion) -> Posterior:
     levels = Statistics.of_point(
         coregion.noise / coregion.level_variance, stats.overall_centre, coregion.level
     )
     usual_gap = float(stats.gap.sum() / stats.count.sum())
     prior = Posterior.prior(coregion.H, coregion.alpha, coregion.noise, coregion.spread, levels, usual_gap)
-    return prior.updated(np.arange(len(stats.count)), stats, progress)
+    return prior.updated(np.arange(len(stats.count)), stats)
 
 
-def _pilot_residuals(rows: Rows, kernel: Kernel, inducing: np.ndarray, progress: Progress) -> np.ndarray:
+def _pilot_residuals(rows: Rows, kernel: Kernel, inducing: np.ndarray) -> np.ndarray:
     """The errors of a small model in which all tasks are equally alike."""
-    basis, stats = read_rows(rows, kernel.lengthscales, inducing, part(progress, 0, 0.5))
+    with progress.stage(0.5):
+        basis, stats = read_rows(rows, kernel.lengthscales, inducing)
     each = np.ones(len(stats.count) + 1)
     H = np.sqrt(kernel.shared) * each[:, None]
     alike = Coregion(H, kernel.private * each, kernel.noise * each, np.zeros((1, 1)), 0.0, 1.0)
-    posterior = _posterior(stats, alike, part(progress, 0.5, 0.6))
-    return rows.y - means(basis, posterior, rows.X, rows.task, part(progress, 0.6, 1))
+    with progress.stage(0.1):
+        posterior = _posterior(stats, alike)
+    pieces = progress.each(blocks(np.arange(len(rows.y))), "Predicting")
+    return rows.y - np.concatenate([means(basis, posterior, rows.X[own], rows.task[own]) for own in pieces])

@@ -12,7 +12,6 @@ from qedash.gp.posterior import Posterior
 from qedash.gp.prediction import moments
 from qedash.gp.statistics import Statistics, summarise
 from qedash.gp.training import read_rows
-from qedash.progress import silent
 
 TASKS, FEATURES = 3, 2
 
@@ -58,7 +57,7 @@ def gpy_twin(model, rows, sparse):
 
 def zero_mean_posterior(model, rows):
     """Our posterior, with every level pinned to 0 as in GPy."""
-    basis, stats = read_rows(rows, model.rbf.lengthscale.values, model.Z, silent)
+    basis, stats = read_rows(rows, model.rbf.lengthscale.values, model.Z)
     variance, pad = model.rbf.variance[0], np.append(np.arange(TASKS), 0)
     H, alpha = np.sqrt(variance) * model.coregion.W.values[pad], variance * model.coregion.kappa.values[pad]
     pinned = Statistics.of_point(np.full(TASKS + 1, 1e10), np.zeros(len(model.Z)), 0.0)
@@ -69,7 +68,7 @@ def zero_mean_posterior(model, rows):
 def assert_same_predictions(model, rows, twin, tolerance):
     basis, prior, stats = zero_mean_posterior(model, rows)
     X, task = np.random.default_rng(1).normal(size=(30, FEATURES)), np.arange(30) % TASKS
-    mean, variance, missed = moments(basis, prior.updated(np.arange(TASKS), stats, silent), X, task)
+    mean, variance, missed = moments(basis, prior.updated(np.arange(TASKS), stats), X, task)
     expected_mean, expected_variance = twin.predict_noiseless(np.column_stack([X, task]))
     assert_allclose(mean, expected_mean.ravel(), atol=tolerance)
     assert_allclose(variance + missed, expected_variance.ravel(), atol=tolerance)
@@ -162,8 +161,8 @@ def test_rows_added_later_give_the_posterior_of_all_rows_at_once():
     late = (np.arange(len(rows.y)) % 3 == 0) & (rows.task != 1)
     in_two_steps = prior
     for batch in (rows.take(~late), rows.take(late)):
-        in_two_steps = in_two_steps.updated(np.unique(batch.task), summarise(batch, basis, silent), silent)
-    at_once = prior.updated(np.arange(TASKS), stats, silent)
+        in_two_steps = in_two_steps.updated(np.unique(batch.task), summarise(batch, basis))
+    at_once = prior.updated(np.arange(TASKS), stats)
     assert_allclose(
         moments(basis, in_two_steps, rows.X, rows.task), moments(basis, at_once, rows.X, rows.task), atol=1e-5
     )

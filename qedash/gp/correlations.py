@@ -65,7 +65,7 @@ class _Chain:
         share = spectra.ratios * self.noise.mean() / variance  # of a typical task's variance
         self.wide = normalised(0.25 * np.log(share) - 0.25 * share)
         maverick = normalised(0.5 * np.log(share) - 0.5 * share)
-        self.priors = (1 - _MAVERICK) * spectra.bells() + _MAVERICK * maverick  # [G, G]
+        self.priors = (1 - _MAVERICK) * spectra.ratio_priors() + _MAVERICK * maverick  # [L, L]
 
     def kernel_covariance(self) -> np.ndarray:
         return self.H @ self.H.T + np.diag(self.spectra.ratios[self.ratio] * self.noise)

@@ -23,7 +23,7 @@ _MAX_UNKNOWNS = 6000  # rank times inducing points: the size of the system that 
 _MAX_AUTO_RANK = 6
 _CANDIDATES = 1000
 _PILOT_INDUCING = 100
-_MENDS = 3
+_CORRECTIONS = 3
 
 
 class Trained(NamedTuple):
@@ -50,7 +50,7 @@ def train(
             coregion = learn_coregion(stats, kernel, kind, ranks)
         shared_seconds += perf_counter() - resumed
         with progress.stage():
-            largest = Trained(basis, infer(stats, coregion), perf_counter() - started)
+            largest = Trained(basis, _corrected_posterior(stats, coregion), perf_counter() - started)
 
     models = []
     for size in progress.each(smaller):
@@ -58,7 +58,8 @@ def train(
         with progress.stage(0.8):
             basis, stats = read_rows(rows, kernel.lengthscales, inducing[:size])
         with progress.stage():
-            models.append(Trained(basis, infer(stats, coregion), shared_seconds + perf_counter() - started))
+            posterior = _corrected_posterior(stats, coregion)
+        models.append(Trained(basis, posterior, shared_seconds + perf_counter() - started))
     return [*models, largest]
 
 
@@ -104,21 +105,23 @@ def read_rows(rows: Rows, lengthscales: np.ndarray, inducing: np.ndarray) -> tup
     return replace(basis, projection=projection), raw.projected(projection)
 
 
-def infer(stats: Statistics, coregion: Coregion) -> Posterior:
-    """M and the noises come from the leading basis functions, and are mended if the rest explain much."""
+def _corrected_posterior(stats: Statistics, coregion: Coregion) -> Posterior:
+    """M and the noises come from the leading basis functions, which take what the rest explain for noise.
+
+    Where that matters, their scales are corrected by (12) and (13) of docs/task-matrix.md.
+    """
     with progress.stage(0.6):
         posterior = _posterior(stats, coregion)
-    for _ in progress.each(range(_MENDS)):
-        weights = posterior.weights[:-1]
-        # y · residuals is expected to be n σ², however many degrees of freedom the fit has used.
-        misfit = (stats.yy - (stats.b * weights).sum(1)) / coregion.noise[:-1]
-        if 0.9 < misfit.sum() / stats.count.sum() < 1.1:
+    for _ in progress.each(range(_CORRECTIONS)):
+        w, noise = posterior.weights[:-1], coregion.noise[:-1]  # [D, K], [D]
+        chi2 = (stats.yy - (stats.b * w).sum(1)) / noise  # [D]
+        if 0.9 < chi2.sum() / stats.count.sum() < 1.1:
             break
-        squares, used = np.maximum(stats.residual_squares(weights), 0), posterior.parameters_used()[:-1]
-        prior_misfit = max((misfit - squares / coregion.noise[:-1]).sum(), 0)
-        noise = shrunk_noise(squares, np.maximum(stats.count - 1 - used, 0))
-        stretch = (prior_misfit + 1) / (used.sum() + 1)  # MacKay's update
-        coregion = coregion.scaled(stretch)._replace(noise=noise)
+        rss, gamma = np.maximum(stats.residual_squares(w), 0), posterior.parameters_used()[:-1]  # [D] each
+        s = (max((chi2 - rss / noise).sum(), 0) + 1) / (gamma.sum() + 1)
+        coregion = coregion.scaled(s)._replace(
+            noise=shrunk_noise(rss, np.maximum(stats.count - 1 - gamma, 0))
+        )
         posterior = _posterior(stats, coregion)
     return posterior
 

@@ -60,16 +60,16 @@ def prepare(name: str, quick: bool) -> tuple[Rows, Rows]:
 def ours(training: Rows, test: Rows, inducing: int) -> tuple[float, np.ndarray]:
     import qedash.gp.training
 
-    return _timed(qedash.gp.MultitaskGP(inducing), training, test)
+    return _timed(qedash.gp.FastEngine(inducing), training, test)
 
 
 def stock_gpy(training: Rows, test: Rows, inducing: int) -> tuple[float, np.ndarray]:
     """ARD, rank 1, standardised data, and inducing points that start as sampled rows and are optimised."""
     import GPy  # noqa: F401
 
-    from qedash.gp import StockGP
+    from qedash.gp import StockEngine
 
-    return _timed(StockGP(inducing), training, test)
+    return _timed(StockEngine(inducing), training, test)
 
 
 def _timed(model: Any, training: Rows, test: Rows) -> tuple[float, np.ndarray]:
@@ -155,7 +155,7 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = options.threads
 
-    print("| Data | Method | Seconds | Times qedash's | Peak MB | Test Pearson |\n|---|---|--:|--:|--:|--:|")
+    print("| Data | Method | Seconds | Relative time | Peak MB | Test Pearson |\n|---|---|--:|--:|--:|--:|")
     for name in options.data:
         training, test = in_fresh_process(prepare, name, options.quick)
         title = "Simulated" if name == "simulated" else "WMT18 en-de SMT"

@@ -12,13 +12,34 @@ from qedash.gp.statistics import Statistics, stacked
 class SharedInducingGP(GPy.Model):
     """`SparseGPCoregionalizedRegression` with the inducing inputs `Z` given to every task.
 
-    The bound is the same, at about the cost of a single task's. `tasks` numbers the rows' tasks from
-    0, `rbf` has a lengthscale for each feature, and `noise` a variance for each task. All three
-    parameter holders take GPy's constraints and priors.
+    The bound is the same, at about the cost of a single task's. `rbf`, `coregion` and `noise` take
+    GPy's constraints and priors.
 
-    With `free_levels`, each task has an unknown constant added, which is integrated out. A row with a
-    weight of ½ counts as half an observation. Without its `trace` term, the bound is the evidence of
-    the model that makes the predictions (DTC).
+    Parameters
+    ----------
+    X, y, tasks : ndarray
+        Scaled features, scaled labels, and each row's task, numbered from 0.
+    Z : ndarray of shape (points, features)
+        The inducing inputs.
+    rbf : GPy.kern.RBF
+        With a lengthscale for each feature.
+    coregion : GPy.kern.Coregionalize
+        Its W is H, and its kappa is α.
+    noise : GPy.Param
+        A variance for each task.
+    free_levels : bool, default=False
+        Add an unknown constant to each task, and integrate it out.
+    weights : ndarray of shape (rows,), optional
+        A row with a weight of ½ counts as half an observation.
+    trace : bool, default=True
+        Without its trace term, the bound is the evidence of the model that makes the predictions (DTC).
+
+    Examples
+    --------
+    >>> X, tasks = np.linspace(-2, 2, 20)[:, None], np.arange(20) % 2
+    >>> parts = GPy.kern.RBF(1, ARD=True), GPy.kern.Coregionalize(1, 2), GPy.Param("noise", np.ones(2))
+    >>> bool(SharedInducingGP(X, np.sin(X[:, 0]), tasks, X[::4], *parts).checkgrad())
+    True
     """
 
     def __init__(
@@ -43,9 +64,11 @@ class SharedInducingGP(GPy.Model):
         self.link_parameters(self.rbf, self.coregion, self.noise)
 
     def log_likelihood(self) -> float:
+        """The bound at the current parameters."""
         return self._bound
 
     def parameters_changed(self) -> None:
+        """Compute the bound and its gradients. GPy calls this whenever a parameter changes."""
         lengthscales, variance = self.rbf.lengthscale.values, self.rbf.variance.values[0]
         W, kappa = self.coregion.W.values, self.coregion.kappa.values
         Z = self.Z / lengthscales

@@ -31,12 +31,13 @@ def rows_by_task(task: np.ndarray) -> dict[int, np.ndarray]:
     return dict(zip(present.tolist(), np.split(order, starts)[1:], strict=True))
 
 
-def checked_features(X: ArrayLike, columns: int | None = None) -> np.ndarray:
+def checked_features(X: ArrayLike) -> np.ndarray:
+    """scikit-learn's estimator checks prescribe the wording of these messages."""
     values = _finite(X, "X")
-    if values.ndim != 2 or values.shape[1] == 0:
-        raise QedashError(f"X must be a table of rows by features, but its shape is {values.shape}.")
-    if columns not in (None, values.shape[1]):
-        raise QedashError(f"X has {values.shape[1]} features, but the model was trained on {columns}.")
+    if values.ndim != 2:
+        raise QedashError(f"Reshape your data: X must be a table of rows by features, not {values.shape}.")
+    if values.shape[1] == 0:
+        raise QedashError(f"X has 0 feature(s) (shape={values.shape}) while a minimum of 1 is required.")
     return values
 
 
@@ -68,9 +69,13 @@ def checked_tasks(tasks: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _finite(values: ArrayLike, name: str) -> np.ndarray:
     try:
-        array = np.asarray(values, dtype=float)
+        array = np.asarray(values)
+        if array.dtype.kind != "c":  # NumPy would drop the imaginary parts
+            array = array.astype(float, copy=False)
     except TypeError, ValueError:
-        raise QedashError(f"{name} must hold only numbers.") from None
+        raise QedashError(f"{name} must hold only numbers, in an array that is not sparse.") from None
+    if array.dtype.kind == "c":
+        raise QedashError(f"Complex data not supported: {name} must hold real numbers.")
     finite = np.isfinite(np.atleast_1d(array))
     if not finite.all():
         raise QedashError(f"{name} has a missing or infinite value in row {np.argwhere(~finite)[0, 0]}.")
@@ -108,6 +113,9 @@ class Scaler:
 
     def labels(self, y: np.ndarray) -> np.ndarray:
         return (y - self.y_centre) / self.y_scale
+
+    def unscaled(self, labels: np.ndarray) -> np.ndarray:
+        return labels * self.y_scale + self.y_centre
 
 
 def _spread(values: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -10,7 +11,6 @@ from qedash import progress
 from qedash.gp.factors import Private, by_factor_pair, coupled, inverse_and_logdet, outer
 from qedash.gp.spectra import LEADING
 from qedash.gp.statistics import Statistics, times
-from qedash.storage import State
 
 _STORED_NUMBERS = 250_000  # for all tasks' P together, unless that leaves less than LEADING²
 _NUMBERS_AT_ONCE = 2_000_000  # tasks are updated in batches of about this size
@@ -155,7 +155,7 @@ class Posterior:
         shared = self.factors.size - np.einsum("rrkk->", self.factor_covariance)
         return np.array(private) + shared * self.seen.count / self.seen.count.sum()
 
-    def state(self) -> State:
+    def state(self) -> dict[str, Any]:
         arrays = ("H", "alpha", "noise", "spread", "usual_gap", "diagonal", "weights", "factors")
         lower = self.precision[np.tril_indices(len(self.precision))]
         return {name: getattr(self, name) for name in arrays} | {
@@ -164,10 +164,10 @@ class Posterior:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> Posterior:
+    def from_state(cls, state: dict[str, Any]) -> Posterior:
         size = state["factors"].size
         precision = np.empty((size, size))
         rows, columns = np.tril_indices(size)
         precision[rows, columns] = precision[columns, rows] = state["precision"]
-        fields: State = state | {"seen": Statistics(**state["seen"]), "precision": precision}
+        fields: dict[str, Any] = state | {"seen": Statistics(**state["seen"]), "precision": precision}
         return cls(**fields)

@@ -1,5 +1,6 @@
 """The reference engine: GPy's own `SparseGPCoregionalizedRegression`, set up in the usual way."""
 
+from copy import copy
 from dataclasses import asdict, dataclass
 from itertools import count
 from time import perf_counter
@@ -11,11 +12,9 @@ from numpy.typing import ArrayLike
 from qedash import progress
 from qedash.errors import QedashError
 from qedash.gp.basis import blocks, rbf_kernel
-from qedash.gp.estimator import Estimator, Prediction
+from qedash.gp.engine import Engine, Prediction
 from qedash.gp.inputs import Rows, rows_by_task
 from qedash.gp.kinds import NOISE_FLOOR
-from qedash.storage import State
-from qedash.threads import single_threaded
 
 EVALUATIONS = 100
 _MAX_CELLS = 40_000_000  # rows times inducing points; GPy needs about 200 bytes for each
@@ -35,21 +34,28 @@ class _Trained:
     woodbury_inverse: np.ndarray  # [M, M]
 
 
-class StockGP(Estimator):
-    """Each inducing point belongs to one task, and a rank of "auto" is the paper's 1.
+class StockEngine(Engine):
+    """`StockGP` without scikit-learn: it has no `score`, `get_params` or metadata routing.
 
-    It is hundreds of times slower than `MultitaskGP`, and is there to check it against.
+    Parameters
+    ----------
+    n_inducing, rank, seed, kind
+        As for `StockGP`.
+
+    Examples
+    --------
+    >>> StockEngine(2).fit([[0], [1], [2]], [0, 1, 3], ["Bo", "Ann", "Bo"]).task_counts_
+    array([1, 2])
     """
 
     engine = "gpy"
     _trained: _Trained
 
-    @progress.reported
-    def fit(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike) -> Self:
+    def _trained_copy(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike | None) -> Self:
         import GPy  # noqa: F401  (here, so that its second or two is not counted)
 
-        started = perf_counter()
-        fresh = type(self)(**self._settings())  # a cancelled fit leaves this model as it was
+        self._checked_settings()
+        fresh, started = copy(self), perf_counter()
         rows = fresh._training_rows(X, y, tasks)
         if len(rows.y) * min(self.n_inducing, len(rows.y)) > _MAX_CELLS:
             raise QedashError(
@@ -65,10 +71,10 @@ class StockGP(Estimator):
             progress.report("Optimising with stock GPy", next(evaluations) / EVALUATIONS)
 
         model.add_observer(fresh, report, priority=-np.inf)
-        model.optimize("lbfgsb", max_iters=EVALUATIONS)
+        with progress.stage():
+            model.optimize("lbfgsb", max_iters=EVALUATIONS)
         fresh._trained, fresh.seconds_ = _as_arrays(model, levels), perf_counter() - started
-        vars(self).update(vars(fresh))
-        return self
+        return fresh
 
     def _gpy_model(self, rows: Rows) -> Any:
         import GPy  # slow to import, and only training needs it
@@ -100,14 +106,9 @@ class StockGP(Estimator):
             X, y, inducing, kernel=data * coregion, likelihoods_list=noises
         )
 
-    @single_threaded
-    def leave_one_out(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike) -> Prediction:
-        """In-sample predictions: sparse GPy has no leave-one-out, and with many rows they are close to it."""
-        rows = self._labelled_rows(X, y, tasks)
-        return self._unscaled(self._distribution(rows.X, rows.task))
-
     @property
     def lengthscales_(self) -> np.ndarray:
+        """One for each feature, in its standard deviations: the shorter, the more it matters."""
         return self._trained.lengthscales
 
     def _distribution(self, X: np.ndarray, task: np.ndarray) -> Prediction:
@@ -132,10 +133,10 @@ class StockGP(Estimator):
     def _noises(self) -> np.ndarray:
         return self._trained.noise
 
-    def _learned(self) -> State:
+    def _learned(self) -> dict[str, Any]:
         return asdict(self._trained)
 
-    def _restore(self, learned: State) -> None:
+    def _restore(self, learned: dict[str, Any]) -> None:
         self._trained = _Trained(**learned)
 
 

@@ -55,7 +55,7 @@ def test_degenerate_data_gives_finite_answers_in_the_labels_range(case, kind):
 
 def test_noise_free_labels_are_interpolated_at_any_size():
     x = np.linspace(0, 1, 20_000)[:, None]
-    gp = MultitaskGP().fit(x, np.sin(6 * x), np.arange(len(x)) % 2)
+    gp = MultitaskGP().fit(x, np.sin(6 * x[:, 0]), np.arange(len(x)) % 2)
     assert_allclose(gp.predict(x[::500], np.zeros(40)), np.sin(6 * x[::500, 0]), atol=0.01)
 
 
@@ -75,6 +75,8 @@ def test_a_wild_feature_value_does_not_spoil_the_other_rows():
         ((np.where(np.arange(60)[:, None] == 4, np.nan, X), Y, TASKS), "X has a missing .* row 4"),
         ((X, np.append(Y[1:], np.inf), TASKS), "y has a missing .* row 59"),
         ((X, ["much"] * 60, TASKS), "only numbers"),
+        ((X * 1j, Y, TASKS), "real numbers"),
+        ((X, None, TASKS), "y is None"),
         ((X, Y, ["Ann"] * 59 + [None]), "none missing"),
         ((X, Y, ["Ann"] * 59 + [np.nan]), "none missing"),
         ((X, Y, np.append(TASKS[1:], np.nan)), "none missing"),
@@ -89,9 +91,11 @@ def test_bad_training_data_is_named(engine, data, message):
     "settings",
     [{"kind": "best"}, {"n_inducing": 0}, {"n_inducing": 10**6}, {"rank": 0}, {"rank": "2"}, {"seed": -1}],
 )
-def test_bad_settings_are_refused(settings):
+@pytest.mark.parametrize("engine", [MultitaskGP, StockGP])
+def test_bad_settings_are_refused_by_fit(engine, settings):
+    gp = engine(**settings)
     with pytest.raises(QedashError, match="must be"):
-        MultitaskGP(**settings)
+        gp.fit(X, Y, TASKS)
 
 
 @pytest.mark.parametrize(("settings", "tasks"), [({"rank": 5}, 5), ({}, 100)])
@@ -104,7 +108,7 @@ def test_bad_queries_are_named_and_no_rows_is_no_error():
     with pytest.raises(QedashError, match="not been trained"):
         MultitaskGP().predict(X, TASKS)
     gp = MultitaskGP(5).fit(X, Y, TASKS)
-    with pytest.raises(QedashError, match="X has 2 features, but the model was trained on 3"):
+    with pytest.raises(QedashError, match="X has 2 features, but MultitaskGP is expecting 3"):
         gp.predict(X[:, :2], TASKS)
     with pytest.raises(QedashError, match="same type"):
         gp.adapted(X[:1], Y[:1], ["Ann"])

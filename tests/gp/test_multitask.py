@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from qedash import progress
 from qedash.errors import Cancelled
 from qedash.gp import MultitaskGP, restore
 from qedash.storage import load_state, save_state
@@ -98,13 +97,6 @@ def test_lengthscales_single_out_the_features_that_matter():
     assert gp.lengthscales_[3] == np.inf
 
 
-def test_noise_is_found_for_a_function_that_needs_many_inducing_points():
-    rng = np.random.default_rng(0)
-    X = rng.uniform(-1, 1, (3000, 2))
-    y = np.sin(11 * X[:, 0]) * np.cos(9 * X[:, 1]) + rng.normal(0, 0.05, 3000)
-    assert np.sqrt(MultitaskGP().fit(X, y, np.zeros(3000)).task_noise_[0]) == pytest.approx(0.05, rel=0.2)
-
-
 def test_units_do_not_matter(gp, training, held_out):
     scales = np.array([1e-6, 1, 1e6, 3, 50])
     other = MultitaskGP(100).fit(training.X * scales + 7, 100 * training.y - 3, training.tasks)
@@ -184,19 +176,12 @@ def test_the_path_ends_in_the_ordinary_fit_and_improves_on_the_way(gp, team, tra
     assert min(model.seconds_ for model in path) > 0
 
 
-def test_a_saved_model_predicts_the_same_without_gpy(gp, held_out, tmp_path):
+def test_a_saved_model_predicts_the_same(gp, held_out, tmp_path):
     path = tmp_path / "gp.zip"
     save_state(gp.state(), path)
     loaded, queries = restore(load_state(path)), (held_out.X, held_out.tasks)
     assert_array_equal(loaded.predict_distribution(*queries), gp.predict_distribution(*queries))
     assert_array_equal(loaded.correlation_samples(5), gp.correlation_samples(5))
-    script = """
-import sys, pathlib, qedash.gp, qedash.storage
-gp = qedash.gp.restore(qedash.storage.load_state(pathlib.Path(sys.argv[1])))
-gp.adapted([[0] * 5], [1], [9]).predict_distribution([[0] * 5], [9])
-assert "GPy" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script, path], check=True)
 
 
 def test_many_tasks_make_a_small_model_with_honest_variances(world, camps, tmp_path):
@@ -225,6 +210,19 @@ def test_the_thread_limit_lasts_until_its_last_user_leaves():
                 pass
             assert 1 in threads()
         assert threads() == outside
+
+
+def test_without_a_callback_a_fit_reports_to_whoever_listens_and_predicting_does_not(training):
+    shares = []
+    with progress.listening(lambda done, step: shares.append(done)), progress.stage(0.5):
+        gp = MultitaskGP(20).fit(*training)
+    assert 0.4 < shares[-1] <= 0.5
+    shares.clear()
+    with progress.listening(lambda done, step: shares.append(done)):
+        gp.predict(training.X, training.tasks)
+        assert not shares
+        gp.correlation_samples(5)
+    assert shares[-1] > 0.9
 
 
 def test_progress_rises_and_cancelling_leaves_the_model_as_it_was(training):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from qedash import limits
+from qedash import limits, progress
 from qedash.corpus.columns import TEXTS, feature_columns, label_columns
 from qedash.corpus.corpus import Corpus, in_standard_order
 from qedash.corpus.hter import measure_edits
@@ -15,10 +15,9 @@ from qedash.corpus.screening import explain_skipped, reasons_to_skip
 from qedash.corpus.tokens import count_words, tokenise
 from qedash.errors import QedashError
 from qedash.hashing import content_hash
-from qedash.progress import Progress, part
 
 
-def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool, progress: Progress) -> Corpus:
+def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool) -> Corpus:
     """A `job` keeps the rows that cannot be used, with the reason in `skipped`."""
     notes = list(dict.fromkeys(note for one in parts for note in one.notes))
     parts, repeats = _without_repeats(parts)
@@ -29,7 +28,8 @@ def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool, pr
     if tokenized:
         table["tokenized"] = True
     if "source" in table:
-        _add_tokens(table, ("source", "mt") if job else TEXTS, part(progress, 0.0, 0.6))
+        with progress.stage(0.6):
+            _add_tokens(table, ("source", "mt") if job else TEXTS)
     table["skipped"] = reasons_to_skip(table, parts, job)
     notes += explain_skipped(table, parts, job)
     if not job:
@@ -40,7 +40,7 @@ def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool, pr
         table = _usable(table)
     notes += _unify_names(table)
     if "post_edit_tokens" in table:
-        _add_edits(table, part(progress, 0.6, 1.0))
+        _add_edits(table)
     if "tokenized" in table and not table["tokenized"].any():
         del table["tokenized"]
     return Corpus(
@@ -86,17 +86,16 @@ def _join(parts: Sequence[Part], notes: list[str]) -> pd.DataFrame:
     return table
 
 
-def _add_tokens(table: pd.DataFrame, texts: Sequence[str], progress: Progress) -> None:
+def _add_tokens(table: pd.DataFrame, texts: Sequence[str]) -> None:
     ready = table["tokenized"].to_numpy()
-    columns = [name for name in texts if name in table]
-    for step, name in enumerate(columns):
-        share = part(progress, 0.9 * step / len(columns), 0.9 * (step + 1) / len(columns))
-        raw = tokenise(table[name].mask(ready, ""), progress=part(share, 0.0, 1 - ready.mean()))
-        given = tokenise(
-            table[name].where(ready, ""), tokenized=True, progress=part(share, 1 - ready.mean(), 1.0)
-        )
-        table[f"{name}_tokens"] = raw.mask(ready, given)
-    table["words"] = np.maximum(count_words(table["source_tokens"], part(progress, 0.9, 1.0)), 1)
+    with progress.stage(0.9):
+        for name in progress.each([name for name in texts if name in table]):
+            tokens = table[name]
+            for tokenized in progress.each(np.unique(ready)):
+                rows = ready == tokenized
+                tokens = tokens.mask(rows, tokenise(table[name].where(rows, ""), tokenized=tokenized))
+            table[f"{name}_tokens"] = tokens
+    table["words"] = np.maximum(count_words(table["source_tokens"]), 1)
 
 
 def _usable(table: pd.DataFrame) -> pd.DataFrame:
@@ -141,12 +140,10 @@ def _unify(table: pd.DataFrame, column: str, key: Callable[[str], str], blank: s
             yield f"Took {len(texts)} spellings as one {column}: {listed(texts)}."
 
 
-def _add_edits(table: pd.DataFrame, progress: Progress) -> None:
+def _add_edits(table: pd.DataFrame) -> None:
     """Measure the rows that have a post-edit. An HTER that came with the data is kept."""
     edited = table["post_edit_tokens"].ne("")
-    hter, operations = measure_edits(
-        table["mt_tokens"].where(edited, ""), table["post_edit_tokens"], progress
-    )
+    hter, operations = measure_edits(table["mt_tokens"].where(edited, ""), table["post_edit_tokens"])
     measured = pd.Series(hter, table.index).where(edited)
     table["hter"] = table["hter"].where(table["hter"].notna(), measured) if "hter" in table else measured
     table["edits"] = operations

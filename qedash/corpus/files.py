@@ -15,10 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from qedash import limits
+from qedash import limits, progress
 from qedash.corpus.part import quoted
 from qedash.errors import QedashError
-from qedash.progress import Progress, silent
 
 MAX_ARCHIVE_FILES = 100_000
 MAX_ARCHIVE_DEPTH = 3
@@ -74,8 +73,8 @@ def files_on_disk(path: Path) -> list[Path]:
     )
 
 
-def list_files(path: Path, progress: Progress = silent) -> list[File]:
-    root, unpacker = path.resolve(), _Unpacker(progress)
+def list_files(path: Path) -> list[File]:
+    root, unpacker = path.resolve(), _Unpacker()
     found = []
     for file in files_on_disk(path):
         inside = file.relative_to(path)
@@ -108,8 +107,7 @@ def _visible(parts: tuple[str, ...]) -> bool:
 class _Unpacker:
     """Opens archives, also within archives, and holds their total to the limits."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+    def __init__(self) -> None:
         self._bytes = self._members = 0
 
     def expand(self, file: File, depth: int = 0) -> list[File]:
@@ -151,12 +149,12 @@ class _Unpacker:
         if _visible(inside.parts):
             content = io.BytesIO()
             while block := stream.read(1 << 24):
-                self._progress(0.0, "Unpacking")
+                progress.report("Unpacking")
                 content.write(block)
             yield File(archive.path / inside, f"{archive.relative}/{inside}", content.getvalue)
 
     def _admit(self, archive: File, members: int, size: int) -> None:
-        self._progress(0.0, "Unpacking")
+        progress.report("Unpacking")
         self._members += members
         self._bytes += size
         check_unpacked_size(archive.name, self._bytes)

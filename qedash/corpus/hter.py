@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qedash.corpus.tokens import as_arrow, batches, split_words
-from qedash.progress import Progress, silent
 
 # The search grows with the fourth power of the length, so longer segments are searched in pieces.
 _LONGEST_PIECE = 200
@@ -26,11 +25,11 @@ class WordDiff(NamedTuple):
     post_edit: list[tuple[str, str]]
 
 
-def measure_edits(mt_tokens: pd.Series, post_edit_tokens: pd.Series, progress: Progress = silent) -> Edits:
+def measure_edits(mt_tokens: pd.Series, post_edit_tokens: pd.Series) -> Edits:
     """Compare tokenised texts row by row, ignoring case as TERCOM does."""
     mt, post_edit = as_arrow(mt_tokens), as_arrow(post_edit_tokens)
     rates, letters = np.empty(len(mt)), []
-    for rows in batches(len(mt), progress, "Measuring edits"):
+    for rows in batches(len(mt), "Measuring edits"):
         words, starts = _word_ids(mt[rows], post_edit[rows])
         counts, operations, _ = _align(words, starts)
         n = len(counts)

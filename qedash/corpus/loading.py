@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from qedash import progress
 from qedash.corpus import wmt
 from qedash.corpus.assemble import assemble
 from qedash.corpus.cat import matecat
@@ -19,7 +20,6 @@ from qedash.corpus.tables import formats
 from qedash.corpus.tables.headers import UnknownColumns, with_plain_headers
 from qedash.corpus.tables.interpret import interpret
 from qedash.errors import QedashError
-from qedash.progress import Progress, part, silent
 
 _XML_SUFFIXES = (".mxliff", ".mqxliff", ".sdlxliff", ".xliff", ".xlf", ".tmx", ".per", ".pej", ".xml")
 SUFFIXES = (
@@ -34,12 +34,12 @@ SUFFIXES = (
 """Of every file that `load` reads."""
 
 
+@progress.reported
 def load(
     *data: str | Path,
     tokenized: bool = False,
     columns: Mapping[str, str] | None = None,
     job: bool = False,
-    progress: Progress = silent,
 ) -> Corpus:
     """Read files, folders, archives and public sets (by name) into one segment table.
 
@@ -48,15 +48,16 @@ def load(
     """
     if not data:
         raise QedashError("Name at least one file, folder or public set.")
-    fetching = part(progress, 0.0, 0.1)
-    paths = [locate(item, fetching) for item in data]
+    with progress.stage(0.1):
+        paths = [locate(item) for item in progress.each(data)]
     name = _name(paths)
-    files = [file for path in paths for file in list_files(path, fetching)]
-    parts = _read(files, name, columns or {}, job, part(progress, 0.1, 0.4))
-    del files  # unpacked archives are large
-    return assemble(parts, name, tokenized=tokenized, job=job, progress=part(progress, 0.4, 1.0))
+    with progress.stage(0.3):
+        parts = _read([file for path in paths for file in list_files(path)], name, columns or {}, job)
+    with progress.stage():
+        return assemble(parts, name, tokenized=tokenized, job=job)
 
 
+@progress.reported
 def from_frame(
     frame: pd.DataFrame,
     name: str = "The table",
@@ -65,12 +66,11 @@ def from_frame(
     columns: Mapping[str, str] | None = None,
     job: bool = False,
     simulated: bool = False,
-    progress: Progress = silent,
 ) -> Corpus:
     """Read a DataFrame as `load` reads a table."""
     one = interpret(formats.numbered(frame), quoted(name), columns or {}, job)
     one.simulated |= simulated
-    return assemble([one], name, tokenized=tokenized, job=job, progress=progress)
+    return assemble([one], name, tokenized=tokenized, job=job)
 
 
 def _name(paths: Sequence[Path]) -> str:
@@ -78,9 +78,7 @@ def _name(paths: Sequence[Path]) -> str:
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
 
 
-def _read(
-    files: list[File], name: str, columns: Mapping[str, str], job: bool, progress: Progress
-) -> list[Part]:
+def _read(files: list[File], name: str, columns: Mapping[str, str], job: bool) -> list[Part]:
     """The parts in the order of their files, which is the order of a job's rows."""
     public, files = read_file_sets(files)
     found: list[Part | Export] = [*public]
@@ -88,15 +86,13 @@ def _read(
     starts = {next(iter(siblings.values())): siblings for siblings in aligned}
     notes: list[str] = []
     ignored = []
-    for number, file in enumerate(files):
-        share = part(progress, number / len(files), (number + 1) / len(files))
-        share(0.0, "Reading")
+    for file in progress.each(files, "Reading"):
         if file in starts:
             found.append(wmt.read_wmt(starts[file], job))
         elif file.suffix in wmt.SUFFIXES:
             continue
         elif file.suffix in formats.SUFFIXES or (file.named and file.suffix in (".txt", "")):
-            found += _read_tables(file, columns, job, notes, share)
+            found += _read_tables(file, columns, job, notes)
         elif file.suffix in _XML_SUFFIXES and (export := _read_xml(file)):
             found.append(export)
         elif file.named:
@@ -118,13 +114,11 @@ def _read_xml(file: File) -> Export | None:
     return read_xml(file)
 
 
-def _read_tables(
-    file: File, columns: Mapping[str, str], job: bool, notes: list[str], progress: Progress
-) -> list[Part | Export]:
+def _read_tables(file: File, columns: Mapping[str, str], job: bool, notes: list[str]) -> list[Part | Export]:
     """A workbook may have sheets of other things beside those with segments."""
     found: list[Part | Export] = []
     unread = {}
-    for origin, cells in formats.read_sheets(file, columns, progress).items():
+    for origin, cells in formats.read_sheets(file, columns).items():
         try:
             plain = with_plain_headers(cells)
             if set(plain.columns) >= matecat.HEADERS:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from qedash.progress import Progress, silent
+from qedash import progress
 
 _BATCH_ROWS = 20_000
 
@@ -63,12 +63,12 @@ class Words(NamedTuple):
     starts: np.ndarray
 
 
-def tokenise(texts: pd.Series, *, tokenized: bool = False, progress: Progress = silent) -> pd.Series:
+def tokenise(texts: pd.Series, *, tokenized: bool = False) -> pd.Series:
     """Each text's tokens, joined by one space. Text that is already `tokenized` is only respaced."""
     distinct = pc.dictionary_encode(as_arrow(texts))
     convert = _respaced if tokenized else _tokenise_raw
     done = [pa.array([], pa.large_string())]
-    for rows in batches(len(distinct.dictionary), progress, "Splitting words"):
+    for rows in batches(len(distinct.dictionary), "Splitting words"):
         done.append(convert(distinct.dictionary[rows]))
     return pd.Series(pa.concat_arrays(done).take(distinct.indices), index=texts.index, dtype="str")
 
@@ -82,10 +82,10 @@ def without_tags(texts: pd.Series) -> pd.Series:
     )
 
 
-def count_words(tokens: pd.Series, progress: Progress = silent) -> np.ndarray:
+def count_words(tokens: pd.Series) -> np.ndarray:
     """Words as a CAT tool counts them: punctuation and clitics are none, a Chinese character is one."""
     texts, counts = as_arrow(tokens), np.empty(len(tokens), np.int64)
-    for rows in batches(len(texts), progress, "Counting words"):
+    for rows in batches(len(texts), "Counting words"):
         words = split_words(texts[rows])
         is_word = pc.match_substring_regex(words.vocabulary, r"^[-.]*[\pL\pN]").to_numpy(zero_copy_only=False)
         counts[rows] = np.diff(np.concatenate([[0], np.cumsum(is_word[words.ids])])[words.starts])
@@ -103,9 +103,8 @@ def as_arrow(texts: pd.Series) -> pa.Array:
     return pa.chunked_array(pa.array(texts.fillna(""), pa.large_string())).combine_chunks()
 
 
-def batches(rows: int, progress: Progress, step: str) -> Iterator[slice]:
-    for start in range(0, rows, _BATCH_ROWS):
-        progress(start / rows, step)
+def batches(rows: int, step: str) -> Iterator[slice]:
+    for start in progress.each(range(0, rows, _BATCH_ROWS), step):
         yield slice(start, start + _BATCH_ROWS)
 
 

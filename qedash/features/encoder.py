@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from qedash import progress
 from qedash.errors import QedashError
 from qedash.hashing import content_hash
-from qedash.progress import Progress
 from qedash.storage import OWNER_ONLY, State, cache_folder
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
@@ -51,19 +52,18 @@ class Encoder:
             raise QedashError(f"The model needs the encoder in {state['name']}, which has moved or changed.")
         return encoder
 
-    def vectors(self, texts: Sequence[str], progress: Progress) -> list[np.ndarray]:
+    def vectors(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, int8 [words + 1, D] directions. The last row stands for the whole text."""
         # Encoding takes hours, so only a change to this file, which holds all of it, discards the vectors.
         store = _Store(cache_folder("encoder") / f"{content_hash(self.identity, Path(__file__))}.sqlite")
         found = store.read(set(texts))
         missing = sorted(set(texts) - set(found), key=len)
-        for start in range(0, len(missing), TEXTS_PER_WRITE):
-            progress(start / len(missing), "Encoding segments")
-            fresh = {}
+        for some in progress.each(list(batched(missing, TEXTS_PER_WRITE, strict=False))):
+            fresh, encoded = {}, self._encode(some)
             try:
-                for text, vectors in self._encode(missing[start : start + TEXTS_PER_WRITE]):
+                for _ in progress.each(some, "Encoding segments"):
+                    text, vectors = next(encoded)
                     fresh[text] = vectors.tobytes()
-                    progress((start + len(fresh)) / len(missing), "Encoding segments")
             finally:
                 store.write(fresh)  # a cancelled run keeps what it has done
             found |= fresh
@@ -98,7 +98,7 @@ class Encoder:
             ) from error
         return tokenizer, model.eval().to(device or "cpu")
 
-    def _encode(self, texts: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+    def _encode(self, texts: Sequence[str]) -> Iterator[tuple[str, np.ndarray]]:
         tokenizer, model = self._loaded
         words = [_words(text) or [""] for text in texts]
         pieces = tokenizer(

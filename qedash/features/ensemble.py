@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.inputs import Inputs, Scaler
 from qedash.features.network import Batch, Pass, Weights
 from qedash.features.segments import Lesson
 from qedash.features.training import STEP, Example, Recipe, train
-from qedash.progress import Progress, part
 from qedash.storage import State
 
 BATCH = 64
@@ -24,27 +24,26 @@ class Ensemble:
 
     @classmethod
     def learn(
-        cls, folds: Sequence[Lesson], inputs: list[Inputs], seed: int, progress: Progress
+        cls, folds: Sequence[Lesson], inputs: list[Inputs], seed: int
     ) -> tuple[Ensemble, list[np.ndarray]]:
         """The ensemble, and each fold's out-of-fold outputs. It empties `inputs` to free their memory."""
         y = np.concatenate([fold.y for fold in folds])
         ensemble = cls(Scaler.learn(inputs), [], float(y.mean()), float(y.std()))
         tokens = sum(len(found.words) for found in inputs)
         recipe = Recipe.choose(tokens, with_encoder=inputs[0].vectors.size > 0)
-        examples: list[list[Example]] = []
-        for fold in folds:
-            progress(0.1 * len(examples) / len(folds), STEP)
-            examples.append(ensemble._examples(fold, inputs.pop(0), recipe.batch))
+        with progress.stage(0.1):
+            examples = [
+                ensemble._examples(fold, inputs.pop(0), recipe.batch) for fold in progress.each(folds, STEP)
+            ]
 
         count, like, terms = min(recipe.networks, len(folds)), examples[0][0].batch, ensemble.scaler.terms
-        for left_out in range(count):
-            others = [one for fold, some in enumerate(examples) if fold % count != left_out for one in some]
-            step = part(part(progress, 0.1, 0.9), left_out / count, (left_out + 1) / count)
-            rng = np.random.default_rng([seed, left_out])
-            ensemble.networks.append(train(others, like, terms, recipe, rng, step))
+        with progress.stage(0.8):
+            for left_out in progress.each(range(count)):
+                kept = [one for fold, some in enumerate(examples) if fold % count != left_out for one in some]
+                rng = np.random.default_rng([seed, left_out])
+                ensemble.networks.append(train(kept, like, terms, recipe, rng))
         outputs = []
-        for number, own in enumerate(examples):
-            progress(0.9 + 0.1 * number / len(folds), STEP)
+        for number, own in enumerate(progress.each(examples, STEP)):
             outputs.append(ensemble._run([one.batch for one in own], [ensemble.networks[number % count]]))
         return ensemble, outputs
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from qedash import progress
 from qedash.corpus.splits import source_groups
 from qedash.corpus.tokens import as_arrow
 from qedash.errors import QedashError
@@ -21,7 +22,6 @@ from qedash.features.resources import Resources
 from qedash.features.segments import Lesson, Segments, text_columns
 from qedash.features.sets import ANSWERS, FEATURE_SETS, VISIBLE
 from qedash.features.text import ranges
-from qedash.progress import Progress, part, silent
 from qedash.storage import State
 from qedash.threads import single_threaded
 
@@ -57,8 +57,9 @@ class Featurizer:
         self.kind, self.seed, self.parallel = kind, seed, parallel
         self.encoder = Encoder(encoder or DEFAULT_ENCODER) if kind == "encoder" else None
 
+    @progress.reported
     @single_threaded
-    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray, progress: Progress = silent) -> Features:
+    def fit_transform(self, rows: pd.DataFrame, y: np.ndarray) -> Features:
         """Learn from the rows. Nothing that was learned from a source enters the features of its own rows."""
         self.given_ = Given.learn(rows, with_features=self.kind != "quest17")
         self.text_: History | Resources | None = None
@@ -76,14 +77,15 @@ class Featurizer:
         order, source, tokens_before = _by_source(texts, self.seed)
         learned = tokens_before < LEARNED_TOKENS
         folds = _split(order[learned], source[learned] * FOLDS // (source[learned][-1] + 1))
-        share = learned.sum() / np.where(learned, 1, 0.3).sum()  # of the time
-        described = self._learn(texts, np.asarray(y, float), folds, part(progress, 0, share))
+        with progress.stage(learned.mean()):
+            described = self._learn(texts, np.asarray(y, float), folds)
         blocks = _split(order[~learned], tokens_before[~learned] // BLOCK_TOKENS)
-        described += self._describe(texts, blocks, part(progress, share, 1))
+        described += self._describe(texts, blocks)
         return _assemble(texts, order, described, self.given_.columns(rows))
 
+    @progress.reported
     @single_threaded
-    def transform(self, rows: pd.DataFrame, progress: Progress = silent) -> Features:
+    def transform(self, rows: pd.DataFrame) -> Features:
         """Features of new rows, from their source, MT, system and feature_* columns alone."""
         given = self.given_.columns(rows)
         if self.text_ is None:
@@ -96,43 +98,34 @@ class Featurizer:
             return Features(blank.names, blank.values[:0], blank.word_risk, starts)
         texts = text_columns(rows, VISIBLE)
         order, _, tokens_before = _by_source(texts, self.seed)
-        described = self._describe(texts, _split(order, tokens_before // BLOCK_TOKENS), progress)
+        described = self._describe(texts, _split(order, tokens_before // BLOCK_TOKENS))
         return _assemble(texts, order, described, given)
 
-    def _learn(
-        self, rows: pd.DataFrame, y: np.ndarray, folds: list[np.ndarray], progress: Progress
-    ) -> list[Description]:
+    def _learn(self, rows: pd.DataFrame, y: np.ndarray, folds: list[np.ndarray]) -> list[Description]:
         # Without post-edits, the MT is the only sample of the target language.
         target = "post_edit_tokens" if (rows["post_edit_tokens"] != "").any() else "mt_tokens"
-        lessons: list[Lesson] = []
-        for fold in folds:
-            progress(0.05 * len(lessons) / len(folds), "Reading the text")
-            lessons.append(Lesson.read(rows.iloc[fold], y[fold], target))
-        parallel = read_parallel(self.parallel, part(progress, 0.05, 0.1)) if self.parallel else []
-        progress = part(progress, 0.1, 1)
+        with progress.stage(0.05):
+            reading = progress.each(folds, "Reading the text")
+            lessons = [Lesson.read(rows.iloc[fold], y[fold], target) for fold in reading]
+        with progress.stage(0.05):
+            parallel = read_parallel(self.parallel) if self.parallel else []
         if self.kind != "quest17":
-            self.text_, described = History.learn(lessons, parallel, self.encoder, self.seed, progress)
+            with progress.stage():
+                self.text_, described = History.learn(lessons, parallel, self.encoder, self.seed)
             return described
-        if parallel:
-            self.text_, _ = Resources.learn([], parallel, part(progress, 0, 0.8))
-            return self._describe(rows, folds, part(progress, 0.8, 1))
-        self.text_, views = Resources.learn([lesson.bitext for lesson in lessons], [], part(progress, 0, 0.8))
-        described = []
-        for lesson, view in zip(lessons, views, strict=True):
-            progress(0.8 + 0.2 * len(described) / len(lessons), "Computing features")
-            described.append(Description(quest_features(lesson.segments, view)))
-        return described
+        with progress.stage(0.7):
+            self.text_, views = Resources.learn([] if parallel else [one.bitext for one in lessons], parallel)
+        return [
+            Description(quest_features(lesson.segments, self.text_ if parallel else views[fold]))
+            for fold, lesson in enumerate(progress.each(lessons, "Computing features"))
+        ]
 
-    def _describe(
-        self, rows: pd.DataFrame, blocks: list[np.ndarray], progress: Progress
-    ) -> list[Description]:
+    def _describe(self, rows: pd.DataFrame, blocks: list[np.ndarray]) -> list[Description]:
         described = []
-        for done, block in enumerate(blocks):
-            step = part(progress, done / len(blocks), (done + 1) / len(blocks))
-            step(0, "Computing features")
+        for block in progress.each(blocks, "Computing features"):
             segments = Segments(rows.iloc[block])
             if isinstance(self.text_, History):
-                described.append(self.text_.describe(segments, step))
+                described.append(self.text_.describe(segments))
             elif self.text_:
                 described.append(Description(quest_features(segments, self.text_)))
         return described

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.encoder import Encoder
 from qedash.features.ensemble import Ensemble
 from qedash.features.evidence.found import Columns
@@ -15,7 +16,6 @@ from qedash.features.outcomes import Outcomes
 from qedash.features.resources import Resources
 from qedash.features.segments import Bitext, Lesson, Segments
 from qedash.features.text import Text
-from qedash.progress import Progress, part
 from qedash.storage import State
 
 
@@ -34,34 +34,27 @@ class History:
 
     @classmethod
     def learn(
-        cls,
-        folds: Sequence[Lesson],
-        parallel: Sequence[Bitext],
-        encoder: Encoder | None,
-        seed: int,
-        progress: Progress,
+        cls, folds: Sequence[Lesson], parallel: Sequence[Bitext], encoder: Encoder | None, seed: int
     ) -> tuple[History, list[Description]]:
         """The history of all folds, and each fold as described by the history of the others."""
-        counted, gathered = (0.03, 0.9) if encoder else (0.3, 0.6)
-        bitexts = [fold.bitext for fold in folds]
-        resources, fold_resources = Resources.learn(bitexts, parallel, part(progress, 0, 0.7 * counted))
-        outcomes, fold_outcomes = Outcomes.learn(folds, part(progress, 0.7 * counted, counted))
-        inputs = []
-        for done, fold in enumerate(folds):
-            step = part(part(progress, counted, gathered), done / len(folds), (done + 1) / len(folds))
-            inputs.append(
-                Inputs.gather(fold.segments, fold_resources.pop(0), fold_outcomes.pop(0), encoder, step)
-            )
-        evidence = [found.columns for found in inputs]
-        ensemble, outputs = Ensemble.learn(folds, inputs, seed, part(progress, gathered, 1))
+        with progress.stage(0.02 if encoder else 0.2):
+            resources, fold_resources = Resources.learn([fold.bitext for fold in folds], parallel)
+        with progress.stage(0.01 if encoder else 0.1):
+            outcomes, fold_outcomes = Outcomes.learn(folds)
+        with progress.stage(0.87 if encoder else 0.3):
+            inputs = [
+                Inputs.gather(fold.segments, fold_resources.pop(0), fold_outcomes.pop(0), encoder)
+                for fold in progress.each(folds)
+            ]
+        evidence, mts = [found.columns for found in inputs], [fold.segments.mt for fold in folds]
+        with progress.stage():
+            ensemble, outputs = Ensemble.learn(folds, inputs, seed)
         history = cls(resources, outcomes, encoder, ensemble, any(fold.judged.any() for fold in folds))
-        return history, list(
-            map(history._summarise, [fold.segments.mt for fold in folds], evidence, outputs, strict=True)
-        )
+        return history, list(map(history._summarise, mts, evidence, outputs, strict=True))
 
-    def describe(self, segments: Segments, progress: Progress) -> Description:
-        inputs = Inputs.gather(segments, self.resources, self.outcomes, self.encoder, progress)
-        progress(1, "Computing features")
+    def describe(self, segments: Segments) -> Description:
+        inputs = Inputs.gather(segments, self.resources, self.outcomes, self.encoder)
+        progress.report("Computing features", 1.0)
         return self._summarise(segments.mt, inputs.columns, self.ensemble.predict(inputs))
 
     def _summarise(self, mt: Text, evidence: Columns, outputs: np.ndarray) -> Description:

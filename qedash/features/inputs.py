@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.encoder import Encoder
 from qedash.features.evidence.adequacy import adequacy_evidence
 from qedash.features.evidence.found import Columns
@@ -18,7 +19,6 @@ from qedash.features.outcomes import Outcomes
 from qedash.features.resources import Resources
 from qedash.features.segments import Segments
 from qedash.features.tally import KeyIndex, Tally, mix
-from qedash.progress import Progress
 from qedash.storage import State
 
 MIN_USES = 5  # of a term, for an embedding of its own
@@ -35,14 +35,9 @@ class Inputs(NamedTuple):
 
     @classmethod
     def gather(
-        cls,
-        segments: Segments,
-        resources: Resources,
-        outcomes: Outcomes,
-        encoder: Encoder | None,
-        progress: Progress,
+        cls, segments: Segments, resources: Resources, outcomes: Outcomes, encoder: Encoder | None
     ) -> Inputs:
-        progress(0, "Looking up each word's history")
+        progress.report("Looking up each word's history")
         evidence = [
             quest_evidence(segments, resources),
             edit_evidence(segments, resources, outcomes),
@@ -54,7 +49,7 @@ class Inputs(NamedTuple):
         ]
         vectors = np.empty((len(segments.mt.words), 0), np.int8)
         if encoder:
-            meaning, vectors = meaning_evidence(segments, encoder, progress)
+            meaning, vectors = meaning_evidence(segments, encoder)
             evidence.append(meaning)
         columns = {name: values for found in evidence for name, values in found.segments.items()}
         words = np.array([values for found in evidence for values in found.words], np.float32).T

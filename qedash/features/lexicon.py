@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.segments import Bitext
 from qedash.features.tally import KeyIndex, Tallies, Tally, mix
 from qedash.features.text import Text, ranges
-from qedash.progress import Progress, part
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -53,10 +53,10 @@ class _Pairs(NamedTuple):
     by_token: csr_array  # [T, P] the pairs that may account for each target token
 
     @classmethod
-    def find(cls, bitexts: Sequence[Bitext], progress: Progress) -> _Pairs:
+    def find(cls, bitexts: Sequence[Bitext]) -> _Pairs:
         links = [Links.between(bitext.source, bitext.target) for bitext in bitexts]
         keys = [link.keys(bitext.source, bitext.target) for link, bitext in zip(links, bitexts, strict=True)]
-        progress(0.3, STEP)
+        progress.report(STEP, 0.3)
         ordered = np.concatenate(keys)
         ordered.sort()
         again = ordered[1:] == ordered[:-1]
@@ -65,8 +65,7 @@ class _Pairs(NamedTuple):
         source_words = np.zeros(len(index.keys) + 1, np.uint64)  # the last takes what id -1 writes
         ids: list[np.ndarray] = []
         sizes = [np.zeros(1, np.intp)]
-        for link, link_keys, bitext in zip(links, keys, bitexts, strict=True):
-            progress(0.5 + 0.5 * len(ids) / len(links), STEP)
+        for link, link_keys, bitext in zip(progress.each(links, STEP), keys, bitexts, strict=True):
             found = index.find(link_keys)
             source_words[found] = bitext.source.words.take(link.sources)
             ids.append(found[found >= 0])
@@ -91,14 +90,15 @@ def _shares(counts: np.ndarray, words: np.ndarray) -> np.ndarray:
     return counts * (1 / (totals + 1e-12)).take(words, axis=0)
 
 
-def learn_lexicons(bitexts: Sequence[Bitext], lanes: Sequence[int], progress: Progress) -> list[Tallies]:
+def learn_lexicons(bitexts: Sequence[Bitext], lanes: Sequence[int]) -> list[Tallies]:
     """Lexicon i never sees the bitexts of lane i; the last sees all.
 
     They run through EM together, as the columns of one table, for little more than the cost of one. The
     source's END serves as the empty word. "lexicon" holds p(target | source) and p(source | target) by pair;
     "translations" holds, by source word, how many p exceed 0.2 and 0.01, and the largest.
     """
-    pairs = _Pairs.find(bitexts, part(progress, 0, 0.4))
+    with progress.stage(0.4):
+        pairs = _Pairs.find(bitexts)
     sources, source_of = KeyIndex.of(pairs.source_words)
     lane_of = np.repeat(lanes, [len(bitext.target.words) for bitext in bitexts])
     is_word = np.concatenate([bitext.target.is_word for bitext in bitexts])
@@ -106,16 +106,15 @@ def learn_lexicons(bitexts: Sequence[Bitext], lanes: Sequence[int], progress: Pr
     counts = pairs.by_token.T @ seen  # [P, lanes]
     counts[counts < 2] = 0  # the same rule in every lane, so that a left-out text changes nothing
     forward = _shares(counts, source_of)
-    for iteration in range(ITERATIONS):
-        progress(0.45 + 0.45 * iteration / ITERATIONS, STEP)
-        counts = forward * (pairs.by_token.T @ (seen / (pairs.by_token @ forward + 1e-12)))
-        forward = _shares(counts, source_of)
+    with progress.stage(0.5):
+        for _ in progress.each(range(ITERATIONS), STEP):
+            counts = forward * (pairs.by_token.T @ (seen / (pairs.by_token @ forward + 1e-12)))
+            forward = _shares(counts, source_of)
     backward = _shares(counts, KeyIndex.of(pairs.target_words)[1])
 
     lexicons, size = [], len(sources.keys)
     worth_keeping = np.ascontiguousarray((np.maximum(forward, backward) > SMALLEST).T)
-    for lane, kept in enumerate(map(np.flatnonzero, worth_keeping)):
-        progress(0.9 + 0.1 * lane / LANES, STEP)
+    for lane, kept in enumerate(map(np.flatnonzero, progress.each(worth_keeping, STEP))):
         p, words, best = forward[kept, lane], source_of[kept], np.zeros(size, np.float32)
         np.maximum.at(best, words, p)
         summary = np.array([np.bincount(words, p > 0.2, size), np.bincount(words, p > SMALLEST, size), best])

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.neighbours import Neighbours
 from qedash.features.segments import Lesson, source_patterns
 from qedash.features.tally import Tallies, Tally, mix, pool, tallies_from_state, tallies_state
 from qedash.features.text import END, Text
-from qedash.progress import Progress, part
 from qedash.storage import State
 
 
@@ -21,16 +21,16 @@ class Outcomes:
     neighbours: Neighbours
 
     @classmethod
-    def learn(cls, folds: Sequence[Lesson], progress: Progress) -> tuple[Outcomes, list[Outcomes]]:
+    def learn(cls, folds: Sequence[Lesson]) -> tuple[Outcomes, list[Outcomes]]:
         """The outcomes of all folds, and for each fold those of the others."""
-        by_ngram, by_source = [], []
-        for done, lesson in enumerate(folds):
-            progress(0.5 * done / len(folds), "Counting edits")
-            by_ngram.append(_count_ngrams(lesson))
-            by_source.append(_count_precedents(lesson))
-        total, others = pool(by_ngram, part(progress, 0.5, 0.8))
-        precedents, _ = pool(by_source, part(progress, 0.8, 0.9))
-        progress(0.9, "Indexing the sources")
+        with progress.stage(0.3):
+            by_ngram = list(map(_count_ngrams, progress.each(folds, "Counting edits")))
+        with progress.stage(0.2):
+            by_source = list(map(_count_precedents, progress.each(folds, "Counting edits")))
+        with progress.stage(0.3):
+            total, others = pool(by_ngram)
+        precedents, _ = pool(by_source)
+        progress.report("Indexing the sources")
         neighbours, hiding = Neighbours.learn([lesson.segments for lesson in folds])
         views = [cls(tallies, precedents, near) for tallies, near in zip(others, hiding, strict=True)]
         return cls(total, precedents, neighbours), views

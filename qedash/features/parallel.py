@@ -4,20 +4,20 @@ from pathlib import Path
 
 import pandas as pd
 
+from qedash import progress
 from qedash.corpus.files import list_files
 from qedash.corpus.part import quoted
 from qedash.corpus.tokens import tokenise
 from qedash.corpus.wmt import aligned_lines
 from qedash.errors import QedashError
 from qedash.features.segments import Bitext
-from qedash.progress import Progress
 
 MAX_CHARACTERS = 40_000_000
 """Of both sides together. A larger corpus is thinned evenly, which bounds memory."""
 LINES_PER_BLOCK = 5_000
 
 
-def read_parallel(paths: tuple[Path, Path], progress: Progress) -> list[Bitext]:
+def read_parallel(paths: tuple[Path, Path]) -> list[Bitext]:
     files = {}
     for side, path in zip(("source_tokens", "target_tokens"), paths, strict=True):
         found = list_files(Path(path))
@@ -32,8 +32,7 @@ def read_parallel(paths: tuple[Path, Path], progress: Progress) -> list[Bitext]:
         raise QedashError("The parallel corpus has no line with text in both languages.")
     lines = lines[:: 1 + sum(lines[side].str.len().sum() for side in lines) // MAX_CHARACTERS]
     bitexts = []
-    for first in range(0, len(lines), LINES_PER_BLOCK):
-        progress(first / len(lines), "Reading the parallel corpus")
+    for first in progress.each(range(0, len(lines), LINES_PER_BLOCK), "Reading the parallel corpus"):
         block = lines.iloc[first : first + LINES_PER_BLOCK]
         bitexts.append(
             Bitext.read(pd.DataFrame({side: tokenise(block[side]) for side in block}), "target_tokens")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.lexicon import LANES, learn_lexicons
 from qedash.features.segments import Bitext, target_patterns
 from qedash.features.tally import Tallies, Tally, pool, tallies_from_state, tallies_state
 from qedash.features.text import END
-from qedash.progress import Progress, part
 from qedash.storage import State
 
 MIN_COUNT = 2
@@ -22,18 +22,17 @@ class Resources:
     quartiles: np.ndarray  # [3 orders, 2] the first and third quartile of source n-gram counts
 
     @classmethod
-    def learn(
-        cls, folds: Sequence[Bitext], parallel: Sequence[Bitext], progress: Progress
-    ) -> tuple[Resources, list[Resources]]:
+    def learn(cls, folds: Sequence[Bitext], parallel: Sequence[Bitext]) -> tuple[Resources, list[Resources]]:
         """The resources from all the text, and for each fold those from the rest of it."""
-        bitexts, parts = [*folds, *parallel], []
-        for done, bitext in enumerate(bitexts):
-            progress(0.15 * done / len(bitexts), "Counting n-grams")
-            parts.append(_count(bitext))
-        total, others = pool(parts, part(progress, 0.15, 0.3))
+        bitexts = [*folds, *parallel]
+        with progress.stage(0.15):
+            parts = [_count(bitext) for bitext in progress.each(bitexts, "Counting n-grams")]
+        with progress.stage(0.15):
+            total, others = pool(parts)
         quartiles = np.array([_quartiles(total[f"source {n}"].sums[:, 0]) for n in (1, 2, 3)])
         lanes = [fold % LANES for fold in range(len(folds))]
-        lexicons = learn_lexicons(bitexts, lanes + [-1] * len(parallel), part(progress, 0.3, 1))
+        with progress.stage():
+            lexicons = learn_lexicons(bitexts, lanes + [-1] * len(parallel))
         views = [cls(others[fold] | lexicons[lane], quartiles) for fold, lane in enumerate(lanes)]
         return cls(total | lexicons[-1], quartiles), views
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numba
 import numpy as np
 
-from qedash.progress import Progress
+from qedash import progress
 from qedash.storage import State
 
 
@@ -95,11 +95,10 @@ class Tally:
 Tallies = dict[str, Tally]
 
 
-def pool(parts: Sequence[Tallies], progress: Progress) -> tuple[Tallies, list[Tallies]]:
+def pool(parts: Sequence[Tallies]) -> tuple[Tallies, list[Tallies]]:
     """The total of all parts, and for each part the total of the others."""
     total = {}
-    for done, name in enumerate(parts[0]):
-        progress(done / len(parts[0]), "Counting n-grams")
+    for name in progress.each(parts[0], "Counting n-grams"):
         total[name] = Tally.total([tallies[name] for tallies in parts])
     return total, [{name: total[name].without(own) for name, own in tallies.items()} for tallies in parts]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.network import Batch, Pass, Weights, add_rows
-from qedash.progress import Progress
 
 STEP = "Learning which words get edited"
 RATE = 0.008
@@ -53,12 +53,7 @@ class Recipe:
 
 
 def train(
-    examples: Sequence[Example],
-    like: Batch,
-    terms: int,
-    recipe: Recipe,
-    rng: np.random.Generator,
-    progress: Progress,
+    examples: Sequence[Example], like: Batch, terms: int, recipe: Recipe, rng: np.random.Generator
 ) -> Weights:
     """Weights for batches such as `like`. Without examples, estimates are the mean and risks a half."""
     dense, uses = _initial(like, recipe, rng), np.zeros(terms, np.float32)
@@ -79,7 +74,7 @@ def train(
         for step, chosen in enumerate(rng.permutation(len(examples))):
             done = (epoch + step / len(examples)) / recipe.epochs
             if step % 20 == 0:
-                progress(done, STEP)
+                progress.report(STEP, done)
             example = examples[chosen]
             forward = Pass(weights, example.batch)
             gradients, d_terms = forward.gradients(loss_gradient(forward, example, label_weight))

@@ -4,11 +4,11 @@ import string
 import numpy as np
 import pytest
 
+from qedash import progress
 from qedash.errors import Cancelled, QedashError
 from qedash.features import Featurizer
 from qedash.features import encoder as encoder_module
 from qedash.features.encoder import Encoder
-from qedash.progress import silent
 
 TEXTS = ["saa sab , sac", "", "taa", "saa " * 300 + "end"]
 
@@ -36,7 +36,8 @@ def cache(tmp_path, monkeypatch):
 def encoded_afresh(folder, texts):
     """The vectors, and whether the model had to run."""
     steps = []
-    return Encoder(str(folder)).vectors(texts, lambda done, step: steps.append(step)), bool(steps)
+    with progress.listening(lambda done, step: steps.append(step)):
+        return Encoder(str(folder)).vectors(texts), bool(steps)
 
 
 def test_without_the_extra_the_install_command_is_given(monkeypatch):
@@ -46,7 +47,7 @@ def test_without_the_extra_the_install_command_is_given(monkeypatch):
 
 
 def test_every_word_gets_a_vector_even_beyond_the_window(folder):
-    vectors = Encoder(str(folder)).vectors(TEXTS, silent)
+    vectors = Encoder(str(folder)).vectors(TEXTS)
     assert [one.shape for one in vectors] == [(5, 16), (1, 16), (2, 16), (302, 16)]
     assert all((np.abs(one).max(axis=1) == 127).all() for one in vectors)
 
@@ -81,14 +82,14 @@ def test_a_cancelled_run_keeps_its_work(folder):
         if done > 0:
             raise Cancelled
 
-    with pytest.raises(Cancelled):
-        Encoder(str(folder)).vectors(["a b c", "d"], cancel)
+    with pytest.raises(Cancelled), progress.listening(cancel):
+        Encoder(str(folder)).vectors(["a b c", "d"])
     assert [encoded_afresh(folder, [text])[1] for text in ("a b c", "d")] == [False, True]
 
 
 def test_a_folder_without_a_model_is_refused(folder, tmp_path):
     with pytest.raises(QedashError, match="could not be loaded"):
-        Encoder(str(tmp_path)).vectors(["a"], silent)
+        Encoder(str(tmp_path)).vectors(["a"])
 
 
 def test_encoder_features_predict_and_need_the_same_encoder_later(folder, training, unseen, tmp_path):

@@ -7,7 +7,6 @@ import pytest
 from qedash.corpus import from_frame
 from qedash.features import Featurizer
 from qedash.features.inputs import Inputs
-from qedash.progress import silent
 from qedash.study import FitSpec, Scope, Selection, Study
 
 STACKED = {"expected_effort", "word_risk", "phrase_risk", "highest_word_risk"}
@@ -16,7 +15,7 @@ STACKED = {"expected_effort", "word_risk", "phrase_risk", "highest_word_risk"}
 def run(raw, features):
     study = Study(from_frame(raw, tokenized=True), Selection(features=features, inducing=20))
     scope = Scope(tuple(study.languages))
-    return study.design(scope, silent), study.fit(FitSpec("multitask", scope), silent).predictions
+    return study.design(scope), study.fit(FitSpec("multitask", scope)).predictions
 
 
 @pytest.mark.parametrize("features", ["history", "quest17"])

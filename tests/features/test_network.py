@@ -3,7 +3,6 @@ import pytest
 
 from qedash.features.network import Batch, Pass
 from qedash.features.training import Example, Recipe, loss_gradient, train
-from qedash.progress import silent
 
 
 @pytest.fixture
@@ -24,7 +23,7 @@ def loss(weights, example):
 
 def test_gradients_match_finite_differences(example):
     rng = np.random.default_rng(1)
-    shapes = train([], example.batch, 5, Recipe(1, width=6, depth=2, epochs=1, batch=3), rng, silent)
+    shapes = train([], example.batch, 5, Recipe(1, width=6, depth=2, epochs=1, batch=3), rng)
     weights = {name: 0.2 * rng.standard_normal(values.shape) for name, values in shapes.items()}
     forward = Pass(weights, example.batch)
     gradients, d_terms = forward.gradients(loss_gradient(forward, example, label_weight=1))

@@ -12,7 +12,6 @@ from qedash.features.resources import Resources
 from qedash.features.segments import Bitext
 from qedash.features.tally import mix
 from qedash.features.text import Text, hash_strings
-from qedash.progress import silent
 
 
 def quest(training, rows, **options):
@@ -53,7 +52,7 @@ def test_seen_words_match_plain_counting(training, unseen):
 
 
 def test_the_language_model_sums_to_one(training):
-    resources, _ = Resources.learn([Bitext.read(training, "post_edit_tokens")], [], silent)
+    resources, _ = Resources.learn([Bitext.read(training, "post_edit_tokens")], [])
     vocabulary = sorted(set(" ".join(training["source_tokens"]).split()))
     context = " ".join(training["source_tokens"][0].split()[:2])
     text = Text.read(pd.Series([f"{context} {word}".strip() for word in [*vocabulary, "", "unseen"]]))
@@ -63,7 +62,7 @@ def test_the_language_model_sums_to_one(training):
 
 
 def test_the_lexicon_finds_the_translations(training):
-    resources, _ = Resources.learn([Bitext.read(training, "post_edit_tokens")], [], silent)
+    resources, _ = Resources.learn([Bitext.read(training, "post_edit_tokens")], [])
     pairs = mix(hash_strings(["sab", "sab"]), hash_strings(["tab", "tcd"]))
     (right, wrong), (right_back, _) = resources.tallies["lexicon"][pairs]
     assert right > 0.7 and right_back > 0.7 and wrong < 0.02

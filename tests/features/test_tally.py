@@ -3,7 +3,6 @@ import pandas as pd
 
 from qedash.features.tally import KeyIndex, Tally, mix, pool
 from qedash.features.text import Text, hash_strings
-from qedash.progress import silent
 
 
 def test_hashes_never_change_because_saved_models_hold_them():
@@ -26,7 +25,7 @@ def test_a_view_sums_the_other_folds():
     parts = [
         {"x": Tally.of(own["key"].to_numpy(np.uint64), [own["value"]])} for _, own in rows.groupby("fold")
     ]
-    _, views = pool(parts, silent)
+    _, views = pool(parts)
     expected = rows[rows["fold"] != 1].groupby("key")["value"].sum().reindex(range(60), fill_value=0)
     np.testing.assert_allclose(views[1]["x"][np.arange(60, dtype=np.uint64)][0], expected, atol=1e-5)
 

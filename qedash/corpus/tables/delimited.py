@@ -8,12 +8,12 @@ from typing import IO
 import pandas as pd
 import pyarrow as pa
 
+from qedash import progress
 from qedash.corpus.export import FORMULA_START
 from qedash.corpus.files import File
 from qedash.corpus.part import bad_row
 from qedash.corpus.tables.grid import HEAD_ROWS, header_row, under_headers
 from qedash.errors import QedashError
-from qedash.progress import Progress, silent
 
 _BATCH_ROWS = 20_000
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
@@ -21,7 +21,7 @@ _UNBALANCED = "a quotation mark is unbalanced, so double those within quoted tex
 _QUOTED = r'(?s)"(?:[^"]|"")*"'
 
 
-def read_delimited(file: File, columns: Mapping[str, str], progress: Progress = silent) -> pd.DataFrame:
+def read_delimited(file: File, columns: Mapping[str, str]) -> pd.DataFrame:
     """Text cells under the file's headers, indexed by the line on which each row starts."""
     text = file.text()
     size = text.seek(0, 2)
@@ -32,7 +32,7 @@ def read_delimited(file: File, columns: Mapping[str, str], progress: Progress = 
     skip = headers[mark].position
 
     def parse(quoting: int) -> pd.DataFrame:
-        batches = list(_batches(text, file.name, mark, quoting, skip, size, progress))
+        batches = list(_batches(text, file.name, mark, quoting, skip, size))
         if not batches:
             raise QedashError(f"{file.name} is empty.")
         return pd.concat(batches)
@@ -41,7 +41,7 @@ def read_delimited(file: File, columns: Mapping[str, str], progress: Progress = 
     grid = _rectangular(grid, file.name, mark)
     if mark in ";|":  # commas are too common in text to tell
         _refuse_swallowed_rows(grid, file.name, mark)
-    progress(1.0, "Reading")
+    progress.report("Reading", 1.0)
     return under_headers(grid, file.name, mark)
 
 
@@ -72,7 +72,7 @@ def _split(line: str, mark: str) -> list[str]:
 
 
 def _batches(
-    text: IO[str], name: str, mark: str, quoting: int, skip: int, size: int, progress: Progress
+    text: IO[str], name: str, mark: str, quoting: int, skip: int, size: int
 ) -> Iterator[pd.DataFrame]:
     text.seek(0)
     lines = itertools.islice(text, skip, None)
@@ -87,7 +87,7 @@ def _batches(
             if len(rows) == _BATCH_ROWS:
                 yield _frame(rows)
                 rows = {}
-                progress(text.buffer.tell() / size, "Reading")  # type: ignore[attr-defined]
+                progress.report("Reading", text.buffer.tell() / size)  # type: ignore[attr-defined]
     except csv.Error as error:
         if "field limit" in str(error):
             raise bad_row(name, line, "a cell is too long, or a quotation mark is never closed") from None

@@ -9,24 +9,22 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 import pyarrow as pa
 
+from qedash import progress
 from qedash.corpus.files import File, check_unpacked_size
 from qedash.corpus.part import bad_row, quoted
 from qedash.corpus.tables.delimited import read_delimited
 from qedash.corpus.tables.grid import HEAD_ROWS, NESTED, distinct_headers, header_row, under_headers
 from qedash.errors import QedashError
-from qedash.progress import Progress, silent
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", *_WORKBOOKS, *_JSON)
 
 
-def read_sheets(
-    file: File, columns: Mapping[str, str], progress: Progress = silent
-) -> dict[str, pd.DataFrame]:
+def read_sheets(file: File, columns: Mapping[str, str]) -> dict[str, pd.DataFrame]:
     """The file's tables, by the name to use for each in messages. Only a workbook has several."""
     if file.suffix in _WORKBOOKS:
-        sheets = dict(_read_workbook(file, columns, progress))
+        sheets = dict(_read_workbook(file, columns))
         if not sheets:
             raise QedashError(f"{file.name} is empty.")
         return {
@@ -36,8 +34,8 @@ def read_sheets(
     if file.suffix == ".parquet":
         return {file.name: _read_parquet(file)}
     if file.suffix in _JSON:
-        return {file.name: _read_json(file, progress)}
-    return {file.name: read_delimited(file, columns, progress)}
+        return {file.name: _read_json(file)}
+    return {file.name: read_delimited(file, columns)}
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -71,7 +69,7 @@ def _read_parquet(file: File) -> pd.DataFrame:
         raise QedashError(f"{file.name} is damaged or not a Parquet file.") from None
 
 
-def _read_json(file: File, progress: Progress) -> pd.DataFrame:
+def _read_json(file: File) -> pd.DataFrame:
     """JSON Lines, or one list of objects. Numbers stay as they are written, so that ids keep their digits."""
     text = file.text(newline="\n").read()
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -91,7 +89,7 @@ def _read_json(file: File, progress: Progress) -> pd.DataFrame:
                 raise bad_row(file.name, row, "expected an object with a key for each column")
             records[max(row, next(reversed(records), 0) + 1)] = record
             if len(records) % 20_000 == 0:
-                progress(position / len(text), "Reading")
+                progress.report("Reading", position / len(text))
     if not records:
         raise QedashError(f"{file.name} is empty.")
     try:
@@ -105,9 +103,7 @@ def _read_json(file: File, progress: Progress) -> pd.DataFrame:
         ) from None
 
 
-def _read_workbook(
-    file: File, columns: Mapping[str, str], progress: Progress
-) -> Iterator[tuple[str, pd.DataFrame]]:
+def _read_workbook(file: File, columns: Mapping[str, str]) -> Iterator[tuple[str, pd.DataFrame]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content = io.BytesIO(file.read())
@@ -122,8 +118,7 @@ def _read_workbook(
         shown = [
             sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
         ]
-        for number, name in enumerate(shown):
-            progress(number / len(shown), "Reading")
+        for name in progress.each(shown, "Reading"):
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
             rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
             for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():

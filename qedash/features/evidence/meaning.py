@@ -2,20 +2,21 @@
 
 import numpy as np
 
+from qedash import progress
 from qedash.features.encoder import Encoder
 from qedash.features.evidence.adequacy import order_evidence
 from qedash.features.evidence.found import Evidence
 from qedash.features.segments import Segments
-from qedash.progress import Progress, part
 
 SHARPNESS = 15  # of the softmax that turns similarities into an alignment
 
 
-def meaning_evidence(segments: Segments, encoder: Encoder, progress: Progress) -> tuple[Evidence, np.ndarray]:
+def meaning_evidence(segments: Segments, encoder: Encoder) -> tuple[Evidence, np.ndarray]:
     """The evidence, and int8 [T, 2D]: the vector of each MT word, and of the source words that it matches."""
     source, mt = segments.source, segments.mt
     texts = [*segments.columns["source_tokens"], *segments.columns["mt_tokens"]]
-    encoded = encoder.vectors(texts, part(progress, 0, 0.95))
+    with progress.stage(0.95):
+        encoded = encoder.vectors(texts)
     size = encoded[0].shape[1]
     vectors = np.empty((len(mt.words), 2 * size), np.int8)
     best, typical, certainty, mutual, claimed, echo = np.zeros((6, len(mt.words)), np.float32)
@@ -23,7 +24,7 @@ def meaning_evidence(segments: Segments, encoder: Encoder, progress: Progress) -
     aligned, overall = np.zeros(len(mt.words), np.intp), np.zeros(len(mt))
     for row in range(len(mt)):
         if row % 500 == 0:
-            progress(0.95 + 0.05 * row / len(mt), "Aligning words")
+            progress.report("Aligning words")
         here, there = slice(*mt.starts[row : row + 2]), slice(*source.starts[row : row + 2])
         mt_vectors, source_vectors = _unit(encoded[len(mt) + row]), _unit(encoded[row])
         similarity = mt_vectors @ source_vectors.T

@@ -9,8 +9,9 @@ from qedash import limits, progress
 from qedash.corpus.columns import TEXTS, feature_columns, label_columns
 from qedash.corpus.corpus import Corpus, in_standard_order
 from qedash.corpus.hter import measure_edits
+from qedash.corpus.messages import counted, listed, quoted
 from qedash.corpus.names import UNKNOWN, editor_key, language_pair
-from qedash.corpus.part import Part, counted, listed, quoted
+from qedash.corpus.part import Part
 from qedash.corpus.screening import explain_skipped, reasons_to_skip
 from qedash.corpus.tokens import count_words, tokenise
 from qedash.errors import QedashError

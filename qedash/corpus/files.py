@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from qedash import limits, progress
-from qedash.corpus.part import quoted
+from qedash.corpus.messages import quoted
 from qedash.errors import QedashError
 
 MAX_ARCHIVE_FILES = 100_000

@@ -9,11 +9,12 @@ from qedash import progress
 from qedash.corpus import wmt
 from qedash.corpus.assemble import assemble
 from qedash.corpus.cat import matecat
+from qedash.corpus.cat.bilingual import Export
 from qedash.corpus.cat.rows import as_parts
-from qedash.corpus.cat.segments import Export
 from qedash.corpus.corpus import Corpus
 from qedash.corpus.files import TAR_SUFFIXES, ZIP_SUFFIXES, File, list_files
-from qedash.corpus.part import Part, counted, joined, quoted
+from qedash.corpus.messages import counted, joined, quoted
+from qedash.corpus.part import Part
 from qedash.corpus.public.download import locate
 from qedash.corpus.public.layouts import read_file_sets, read_known_table
 from qedash.corpus.tables import formats

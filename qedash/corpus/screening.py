@@ -7,7 +7,8 @@ import pandas as pd
 
 from qedash import limits
 from qedash.corpus.columns import TEXTS, feature_columns, label_columns
-from qedash.corpus.part import Part, bad_row, counted
+from qedash.corpus.messages import bad_row, counted
+from qedash.corpus.part import Part
 from qedash.corpus.tokens import count_words
 
 _NO_SOURCE, _NO_MT, _NO_FEATURE = "no source text", "no MT", "a feature value is missing"

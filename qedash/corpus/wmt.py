@@ -9,8 +9,9 @@ import pandas as pd
 
 from qedash.corpus.columns import SPLITS
 from qedash.corpus.files import File, list_files
+from qedash.corpus.messages import bad_row, counted, quoted
 from qedash.corpus.names import is_language
-from qedash.corpus.part import Part, bad_row, counted, quoted
+from qedash.corpus.part import Part
 from qedash.corpus.public.registry import CREDITS, MLQE_PE_PAIRS
 from qedash.corpus.tables.labels import read_hter
 from qedash.corpus.tables.numbers import read_numbers

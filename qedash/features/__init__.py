@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from qedash.features.names import describe_feature
+from qedash.features.descriptions import describe_feature
 from qedash.features.sets import FEATURE_SETS
 
 if TYPE_CHECKING:

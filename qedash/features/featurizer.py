@@ -12,14 +12,14 @@ from qedash import progress
 from qedash.corpus.splits import source_groups
 from qedash.corpus.tokens import as_arrow
 from qedash.errors import QedashError
-from qedash.features.encoder import DEFAULT_ENCODER, Encoder
-from qedash.features.evidence.found import Columns
+from qedash.features.blocks import Lesson, Segments, text_columns
+from qedash.features.counts.parallel_corpus import read_parallel
+from qedash.features.counts.resources import Resources
+from qedash.features.encoder.model import DEFAULT_ENCODER, Encoder
+from qedash.features.evidence import Columns
 from qedash.features.given import Given
 from qedash.features.history import Description, History
-from qedash.features.parallel import read_parallel
 from qedash.features.quest import quest_features
-from qedash.features.resources import Resources
-from qedash.features.segments import Lesson, Segments, text_columns
 from qedash.features.sets import ANSWERS, FEATURE_SETS, VISIBLE
 from qedash.features.text import ranges
 from qedash.storage import State

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.encoder import Encoder
-from qedash.features.ensemble import Ensemble
-from qedash.features.evidence.found import Columns
-from qedash.features.inputs import Inputs
-from qedash.features.names import DESCRIPTIVE
-from qedash.features.outcomes import Outcomes
-from qedash.features.resources import Resources
-from qedash.features.segments import Bitext, Lesson, Segments
+from qedash.features.blocks import Bitext, Lesson, Segments
+from qedash.features.counts.outcomes import Outcomes
+from qedash.features.counts.resources import Resources
+from qedash.features.descriptions import DESCRIPTIVE
+from qedash.features.encoder.model import Encoder
+from qedash.features.evidence import Columns
 from qedash.features.text import Text
+from qedash.features.word_network.ensemble import Ensemble
+from qedash.features.word_network.inputs import Inputs
 from qedash.storage import State
 
 

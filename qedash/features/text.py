@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from qedash.corpus.tokens import as_arrow
-from qedash.features.tally import mix
+from qedash.features.keys import mix
 
 
 def hash_strings(strings: pa.Array | pd.Series | list[str]) -> np.ndarray:

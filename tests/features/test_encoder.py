@@ -1,5 +1,6 @@
 import shutil
 import string
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +8,9 @@ import pytest
 from qedash import progress
 from qedash.errors import Cancelled, QedashError
 from qedash.features import Featurizer
-from qedash.features import encoder as encoder_module
-from qedash.features.encoder import Encoder
+from qedash.features.encoder import cache as cache_module
+from qedash.features.encoder import model as model_module
+from qedash.features.encoder.model import Encoder
 
 TEXTS = ["saa sab , sac", "", "taa", "saa " * 300 + "end"]
 
@@ -41,7 +43,7 @@ def encoded_afresh(folder, texts):
 
 
 def test_without_the_extra_the_install_command_is_given(monkeypatch):
-    monkeypatch.setattr(encoder_module, "find_spec", lambda name: None)
+    monkeypatch.setattr(model_module, "find_spec", lambda name: None)
     with pytest.raises(QedashError, match=r'pip install "\.\[encoder\]"'):
         Featurizer("encoder")
 
@@ -70,8 +72,18 @@ def test_the_cache_is_reused_and_rebuilt_when_damaged(folder, cache):
     assert not encoded_afresh(folder, TEXTS)[1]
 
 
+@pytest.mark.parametrize("module", [model_module, cache_module])
+def test_a_change_to_the_encoding_code_starts_a_new_cache(module, tmp_path, monkeypatch):
+    package = shutil.copytree(Path(module.__file__).parent, tmp_path / "package")
+    before = cache_module.VectorCache("model").path
+    monkeypatch.setattr(cache_module, "__file__", str(package / "cache.py"))
+    assert cache_module.VectorCache("model").path == before
+    (package / Path(module.__file__).name).write_text("changed")
+    assert cache_module.VectorCache("model").path != before
+
+
 def test_the_cache_drops_its_oldest_texts(folder, monkeypatch):
-    monkeypatch.setattr(encoder_module, "TEXTS_KEPT", 2)
+    monkeypatch.setattr(cache_module, "TEXTS_KEPT", 2)
     for text in "abc":
         encoded_afresh(folder, [text])
     assert [encoded_afresh(folder, [text])[1] for text in "cba"] == [False, False, True]

@@ -6,7 +6,7 @@ import pytest
 
 from qedash.corpus import from_frame
 from qedash.features import Featurizer
-from qedash.features.inputs import Inputs
+from qedash.features.word_network.inputs import Inputs
 from qedash.study import FitSpec, Scope, Selection, Study
 
 STACKED = {"expected_effort", "word_risk", "phrase_risk", "highest_word_risk"}

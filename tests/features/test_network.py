@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from qedash.features.network import Batch, Pass
-from qedash.features.training import Example, Recipe, loss_gradient, train
+from qedash.features.word_network.network import Batch, Pass
+from qedash.features.word_network.training import Example, Recipe, loss_gradient, train
 
 
 @pytest.fixture

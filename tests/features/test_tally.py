@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from qedash.features.tally import KeyIndex, Tally, mix, pool
+from qedash.features.counts.tally import Tally, pool
+from qedash.features.keys import KeyIndex, mix
 from qedash.features.text import Text, hash_strings
 
 

@@ -1,8 +1,8 @@
 """Which reader an XML file needs, going by its content."""
 
 from qedash.corpus.cat import memoq, pet, phrase, qualitivity, tmx, trados, xliff
+from qedash.corpus.cat.bilingual import Export
 from qedash.corpus.cat.markup import name_of, parse
-from qedash.corpus.cat.segments import Export
 from qedash.corpus.files import File
 
 

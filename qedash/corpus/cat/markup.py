@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 from lxml import etree
 
 from qedash.corpus.files import File
-from qedash.corpus.part import quoted
+from qedash.corpus.messages import quoted
 from qedash.errors import QedashError
 
 type Element = etree._Element

@@ -4,7 +4,7 @@ import html
 
 import pandas as pd
 
-from qedash.corpus.cat.segments import Export, Segment
+from qedash.corpus.cat.bilingual import Export, Segment
 from qedash.corpus.names import language_code
 from qedash.corpus.tables.interpret import as_text
 from qedash.corpus.tables.numbers import is_true, read_numbers

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from qedash.corpus.cat.segments import Export, Segment
+from qedash.corpus.cat.bilingual import Export, Segment
 
 _BEFORE = {"before", "pre", "mt", "raw", "pretranslated"}
 _AFTER = {"after", "post", "pe", "mtpe", "final", "edited", "postedited"}

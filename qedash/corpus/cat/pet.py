@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
+from qedash.corpus.cat.bilingual import Segment, number
 from qedash.corpus.cat.markup import Element, attributes, text_of
-from qedash.corpus.cat.segments import Segment, number
 
 ADVICE = "give a post-editing job (type pe) rather than a translation job"
 

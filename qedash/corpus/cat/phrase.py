@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from qedash.corpus.cat.bilingual import PAIRING, Segment, number
 from qedash.corpus.cat.markup import Element, attributes, text_of
-from qedash.corpus.cat.segments import PAIRING, Segment, number
 from qedash.corpus.cat.xliff import units
 
 NAMESPACE = "http://www.memsource.com/mxlf/2.0"

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from qedash.corpus.cat.bilingual import Segment, number, pair_of
 from qedash.corpus.cat.markup import Element, attributes, text_of
-from qedash.corpus.cat.segments import Segment, number, pair_of
 
 ADVICE = "pre-translate with MT before Qualitivity starts recording"
 

@@ -5,9 +5,10 @@ from operator import attrgetter
 
 import pandas as pd
 
+from qedash.corpus.cat.bilingual import Export, Segment
 from qedash.corpus.cat.pairing import is_untouched, pair_up
-from qedash.corpus.cat.segments import Export, Segment
-from qedash.corpus.part import ALREADY_TRANSLATED, FROM_SCRATCH, LOCKED, Part, counted, joined
+from qedash.corpus.messages import counted, joined
+from qedash.corpus.part import ALREADY_TRANSLATED, FROM_SCRATCH, LOCKED, Part
 from qedash.errors import QedashError
 
 _MEASURES = ("seconds", "keystrokes", "score")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from qedash.corpus.cat.bilingual import Segment, pair_of
 from qedash.corpus.cat.markup import Element, attributes, text_of
-from qedash.corpus.cat.segments import Segment, pair_of
 from qedash.corpus.names import language_code
 
 ADVICE = "export the bilingual files instead, or add a TMX of the MT with 'before' in its name"

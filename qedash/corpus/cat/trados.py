@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from qedash.corpus.cat.bilingual import Segment
 from qedash.corpus.cat.markup import Element, text_of, tracked_change
-from qedash.corpus.cat.segments import Segment
 from qedash.corpus.cat.xliff import marked_segments, units
 
 NAMESPACE = "http://sdl.com/FileTypes/SdlXliff/1.0"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from qedash.corpus.cat.bilingual import PAIRING, Segment, pair_of
 from qedash.corpus.cat.markup import Element, attributes, document_name, text_of
-from qedash.corpus.cat.segments import PAIRING, Segment, pair_of
 
 ADVICE = f"export it with the MT as an alternative translation (alt-trans or mtc:match), or {PAIRING}"
 

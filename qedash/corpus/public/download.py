@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePosixPath
 
 from qedash import progress
-from qedash.corpus.part import quoted
+from qedash.corpus.messages import quoted
 from qedash.corpus.public.registry import PUBLIC_SETS, PublicSet
 from qedash.errors import QedashError
 from qedash.storage import cache_folder

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from qedash.corpus.files import File
+from qedash.corpus.messages import bad_row, counted
 from qedash.corpus.names import language_code
-from qedash.corpus.part import FROM_SCRATCH, Part, bad_row, counted
+from qedash.corpus.part import FROM_SCRATCH, Part
 from qedash.corpus.public.registry import CREDITS
 from qedash.corpus.tables.interpret import as_text
 from qedash.corpus.tables.labels import read_hter

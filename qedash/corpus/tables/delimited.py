@@ -11,7 +11,7 @@ import pyarrow as pa
 from qedash import progress
 from qedash.corpus.export import FORMULA_START
 from qedash.corpus.files import File
-from qedash.corpus.part import bad_row
+from qedash.corpus.messages import bad_row
 from qedash.corpus.tables.grid import HEAD_ROWS, header_row, under_headers
 from qedash.errors import QedashError
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from qedash import progress
 from qedash.corpus.files import File, check_unpacked_size
-from qedash.corpus.part import bad_row, quoted
+from qedash.corpus.messages import bad_row, quoted
 from qedash.corpus.tables.delimited import read_delimited
 from qedash.corpus.tables.grid import HEAD_ROWS, NESTED, distinct_headers, header_row, under_headers
 from qedash.errors import QedashError

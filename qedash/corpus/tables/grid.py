@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from qedash.corpus.part import bad_row
+from qedash.corpus.messages import bad_row
 from qedash.corpus.tables.headers import count_known
 from qedash.corpus.tables.numbers import DECIMAL_MARK, decimal_mark
 

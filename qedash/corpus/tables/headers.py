@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from qedash.corpus.part import listed, quoted
+from qedash.corpus.messages import listed, quoted
 from qedash.errors import QedashError
 
 _WORK = r"(?:total)?(?:pe|postedit(?:ing)?|edit(?:ing)?|elapsed|active)?"

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from qedash.corpus.columns import DERIVED, SPLITS, STANDARD, TEXTS, label_columns
+from qedash.corpus.messages import bad_row, listed, quoted
 from qedash.corpus.names import UNKNOWN, language_code
-from qedash.corpus.part import ALREADY_TRANSLATED, LOCKED, Part, bad_row, listed, quoted
+from qedash.corpus.part import ALREADY_TRANSLATED, LOCKED, Part
 from qedash.corpus.screening import FAULTS
 from qedash.corpus.tables.grid import NESTED
 from qedash.corpus.tables.headers import (

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from qedash.corpus.part import counted, quoted
+from qedash.corpus.messages import counted, quoted
 from qedash.corpus.tables.numbers import is_numeric, read_numbers, refuse, tidy, without_percent_signs
 from qedash.errors import QedashError
 

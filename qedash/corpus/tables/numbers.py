@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from qedash.corpus.part import bad_row, quoted
+from qedash.corpus.messages import bad_row, quoted
 from qedash.errors import QedashError
 
 DECIMAL_MARK = "decimal_mark"

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from qedash.features.evidence.found import Evidence
-from qedash.features.segments import Segments
-from qedash.features.tally import KeyIndex, Tally, mix
+from qedash.features.blocks import Segments
+from qedash.features.counts.tally import Tally
+from qedash.features.evidence import Evidence
+from qedash.features.keys import KeyIndex, mix
 from qedash.features.text import Text, hash_strings
 
 TAG = r"</?[A-Za-z][^<>]*>|\{[^{}\s]*\}|%\d*\$?[sd]"

@@ -7,18 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.encoder import Encoder
+from qedash.features.blocks import Segments
+from qedash.features.counts.outcomes import Outcomes
+from qedash.features.counts.resources import Resources
+from qedash.features.counts.tally import Tally
+from qedash.features.encoder.model import Encoder
+from qedash.features.evidence import Columns
 from qedash.features.evidence.adequacy import adequacy_evidence
-from qedash.features.evidence.found import Columns
 from qedash.features.evidence.meaning import meaning_evidence
+from qedash.features.evidence.ngrams import edit_evidence, label_evidence, quest_evidence
 from qedash.features.evidence.precedents import precedent_evidence
 from qedash.features.evidence.surface import agreement_evidence, surface_evidence
-from qedash.features.evidence.wording import edit_evidence, label_evidence, quest_evidence
-from qedash.features.network import VECTOR_UNIT, Batch
-from qedash.features.outcomes import Outcomes
-from qedash.features.resources import Resources
-from qedash.features.segments import Segments
-from qedash.features.tally import KeyIndex, Tally, mix
+from qedash.features.keys import KeyIndex, mix
+from qedash.features.word_network.network import VECTOR_UNIT, Batch
 from qedash.storage import State
 
 MIN_USES = 5  # of a term, for an embedding of its own

@@ -1,9 +1,6 @@
-"""Word vectors from a frozen multilingual encoder, cached for each text."""
+"""Loading a Hugging Face encoder, and running it on the texts that are not in the cache."""
 
-import hashlib
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import batched
@@ -14,15 +11,15 @@ import numpy as np
 
 from qedash import progress
 from qedash.errors import QedashError
+from qedash.features.encoder.cache import VectorCache
 from qedash.hashing import content_hash
-from qedash.storage import OWNER_ONLY, State, cache_folder
+from qedash.storage import State
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 DEPTH = 0.6  # middle layers tell most about single words, and the layers above need not run
 WINDOW = 256  # subwords; a longer text is encoded in pieces
 BATCH_SUBWORDS = {"cpu": 768, "cuda": 16_384, "mps": 4_096}
 TEXTS_PER_WRITE = 1_000
-TEXTS_KEPT = 200_000  # about 3 GB with the default model
 
 
 class Encoder:
@@ -54,9 +51,8 @@ class Encoder:
 
     def vectors(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, int8 [words + 1, D] directions. The last row stands for the whole text."""
-        # Encoding takes hours, so only a change to this file, which holds all of it, discards the vectors.
-        store = _Store(cache_folder("encoder") / f"{content_hash(self.identity, Path(__file__))}.sqlite")
-        found = store.read(set(texts))
+        cache = VectorCache(self.identity)
+        found = cache.read(set(texts))
         missing = sorted(set(texts) - set(found), key=len)
         for some in progress.each(list(batched(missing, TEXTS_PER_WRITE, strict=False))):
             fresh, encoded = {}, self._encode(some)
@@ -65,7 +61,7 @@ class Encoder:
                     text, vectors = next(encoded)
                     fresh[text] = vectors.tobytes()
             finally:
-                store.write(fresh)  # a cancelled run keeps what it has done
+                cache.write(fresh)  # a cancelled run keeps what it has done
             found |= fresh
         return [np.frombuffer(found[text], np.int8).reshape(len(_words(text)) + 1, -1) for text in texts]
 
@@ -141,40 +137,3 @@ class Encoder:
 
 def _words(text: str) -> list[str]:
     return text.split(" ") if text else []
-
-
-class _Store:
-    """Vectors by the hash of their text. Any failure of the file only costs time."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    def read(self, texts: set[str]) -> dict[str, bytes]:
-        try:
-            with closing(self._connect()) as database:
-                query = "SELECT vectors FROM texts WHERE key = ?"
-                rows = {text: database.execute(query, [_key(text)]).fetchone() for text in texts}
-        except sqlite3.OperationalError, OSError:  # locked, or the disk is full
-            return {}
-        except sqlite3.DatabaseError:  # damaged
-            self.path.unlink(missing_ok=True)
-            return {}
-        return {text: row[0] for text, row in rows.items() if row}
-
-    def write(self, vectors: dict[str, bytes]) -> None:
-        with suppress(sqlite3.DatabaseError, OSError), closing(self._connect()) as database, database:
-            rows = [(_key(text), blob) for text, blob in vectors.items()]
-            database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
-            database.execute(
-                "DELETE FROM texts WHERE rowid <= (SELECT max(rowid) FROM texts) - ?", [TEXTS_KEPT]
-            )
-
-    def _connect(self) -> sqlite3.Connection:
-        self.path.touch(OWNER_ONLY)  # the cache also drops the files that were touched longest ago
-        database = sqlite3.connect(self.path)
-        database.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, vectors BLOB)")
-        return database
-
-
-def _key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.segments import Bitext
-from qedash.features.tally import KeyIndex, Tallies, Tally, mix
+from qedash.features.blocks import Bitext
+from qedash.features.counts.tally import Tallies, Tally
+from qedash.features.keys import KeyIndex, mix
 from qedash.features.text import Text, ranges
 
 if TYPE_CHECKING:

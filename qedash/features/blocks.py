@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from qedash.features.keys import KeyIndex, mix
 from qedash.features.sets import VISIBLE
-from qedash.features.tally import KeyIndex, mix
 from qedash.features.text import Text, hash_strings
 
 

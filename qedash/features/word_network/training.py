@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.network import Batch, Pass, Weights, add_rows
+from qedash.features.word_network.network import Batch, Pass, Weights, add_rows
 
 STEP = "Learning which words get edited"
 RATE = 0.008

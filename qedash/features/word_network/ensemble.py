@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from qedash import progress
-from qedash.features.inputs import Inputs, Scaler
-from qedash.features.network import Batch, Pass, Weights
-from qedash.features.segments import Lesson
-from qedash.features.training import STEP, Example, Recipe, train
+from qedash.features.blocks import Lesson
+from qedash.features.word_network.inputs import Inputs, Scaler
+from qedash.features.word_network.network import Batch, Pass, Weights
+from qedash.features.word_network.training import STEP, Example, Recipe, train
 from qedash.storage import State
 
 BATCH = 64

@@ -1,4 +1,4 @@
-"""What every CAT format is read into."""
+"""A bilingual file and its segments, which every CAT format is read into."""
 
 import math
 from dataclasses import dataclass

@@ -1,0 +1,1 @@
+"""What is counted in past work: n-grams, a lexicon, edits, labels and similar sources."""

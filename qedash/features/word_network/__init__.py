@@ -1,0 +1,1 @@
+"""The small networks that weigh the evidence on each MT word."""

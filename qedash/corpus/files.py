@@ -10,7 +10,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -24,6 +24,7 @@ MAX_ARCHIVE_DEPTH = 3
 
 ZIP_SUFFIXES = (".zip", ".mqxlz", ".sdlppx", ".sdlrpx")
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+ARCHIVE_SUFFIXES = (*ZIP_SUFFIXES, *TAR_SUFFIXES, ".gz")
 
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
@@ -60,6 +61,10 @@ class File:
     def lines(self) -> list[str]:
         """Only a line feed ends a line: segments may hold other separators."""
         return [line.rstrip("\r\n ") for line in self.text(newline="\n")]
+
+
+type Siblings = Mapping[str, File]
+"""Files that hold the same rows, by their suffix or their role."""
 
 
 def files_on_disk(path: Path) -> list[Path]:
@@ -111,7 +116,7 @@ class _Unpacker:
         self._bytes = self._members = 0
 
     def expand(self, file: File, depth: int = 0) -> list[File]:
-        if not file.path.name.lower().endswith((*ZIP_SUFFIXES, *TAR_SUFFIXES, ".gz")):
+        if not file.path.name.lower().endswith(ARCHIVE_SUFFIXES):
             return [file]
         if depth == MAX_ARCHIVE_DEPTH:
             raise QedashError(f"{file.name} lies within too many archives, so unpack it first.")

@@ -6,33 +6,20 @@ from pathlib import Path
 import pandas as pd
 
 from qedash import progress
-from qedash.corpus import wmt
+from qedash.corpus import readers
 from qedash.corpus.assemble import assemble
-from qedash.corpus.cat import matecat
+from qedash.corpus.cat import markup, xliff
 from qedash.corpus.cat.bilingual import Export
 from qedash.corpus.cat.rows import as_parts
 from qedash.corpus.corpus import Corpus
-from qedash.corpus.files import TAR_SUFFIXES, ZIP_SUFFIXES, File, list_files
+from qedash.corpus.files import File, Siblings, list_files
 from qedash.corpus.messages import counted, joined, quoted
 from qedash.corpus.part import Part
 from qedash.corpus.public.download import locate
-from qedash.corpus.public.layouts import read_file_sets, read_known_table
 from qedash.corpus.tables import formats
 from qedash.corpus.tables.headers import UnknownColumns, with_plain_headers
 from qedash.corpus.tables.interpret import interpret
 from qedash.errors import QedashError
-
-_XML_SUFFIXES = (".mxliff", ".mqxliff", ".sdlxliff", ".xliff", ".xlf", ".tmx", ".per", ".pej", ".xml")
-SUFFIXES = (
-    *formats.SUFFIXES,
-    ".txt",
-    *_XML_SUFFIXES,
-    *ZIP_SUFFIXES,
-    *TAR_SUFFIXES,
-    ".gz",
-    *sorted(wmt.SUFFIXES),
-)
-"""Of every file that `load` reads."""
 
 
 @progress.reported
@@ -81,25 +68,19 @@ def _name(paths: Sequence[Path]) -> str:
 
 def _read(files: list[File], name: str, columns: Mapping[str, str], job: bool) -> list[Part]:
     """The parts in the order of their files, which is the order of a job's rows."""
-    public, files = read_file_sets(files)
-    found: list[Part | Export] = [*public]
-    aligned = wmt.find_siblings(file for file in files if file.suffix in wmt.SUFFIXES)
-    starts = {next(iter(siblings.values())): siblings for siblings in aligned}
+    found: list[Part | Export] = []
     notes: list[str] = []
     ignored = []
-    for file in progress.each(files, "Reading"):
-        if file in starts:
-            found.append(wmt.read_wmt(starts[file], job))
-        elif file.suffix in wmt.SUFFIXES:
-            continue
-        elif file.suffix in formats.SUFFIXES or (file.named and file.suffix in (".txt", "")):
-            found += _read_tables(file, columns, job, notes)
-        elif file.suffix in _XML_SUFFIXES and (export := _read_xml(file)):
-            found.append(export)
-        elif file.named:
-            raise QedashError(f"{file.name} is not a table, a CAT-tool file or an archive that qedash reads.")
+    for item in progress.each(_with_sets_grouped(files), "Reading"):
+        if not isinstance(item, File):
+            reader, siblings = item
+            found.append(reader.read(siblings, job))
+        elif read := _read_tables(item, columns, job, notes) or _read_xml(item):
+            found += read
+        elif item.named:
+            raise QedashError(f"{item.name} is not a table, a CAT-tool file or an archive that qedash reads.")
         else:
-            ignored.append(file.name)
+            ignored.append(item.name)
     if not found:
         raise QedashError(f"{quoted(name)} holds no table, CAT-tool file or line-aligned .src and .mt files.")
     if ignored:
@@ -109,23 +90,44 @@ def _read(files: list[File], name: str, columns: Mapping[str, str], job: bool) -
     return parts
 
 
-def _read_xml(file: File) -> Export | None:
-    from qedash.corpus.cat.formats import read_xml  # only these files need lxml
+def _with_sets_grouped(files: list[File]) -> list[File | tuple[readers.FileSet, Siblings]]:
+    """Public sets come first. Any other set stands where its first file stood."""
+    place = {file: number for number, file in enumerate(files)}
+    placed: list[tuple[int, File | tuple[readers.FileSet, Siblings]]] = []
+    for reader in readers.FILE_SETS:
+        sets = list(reader.find(files))
+        for one in sets:
+            placed.append((place[next(iter(one.values()))] if reader.suffixes else -1, (reader, one)))
+        taken = {file for siblings in sets for file in siblings.values()}
+        files = [file for file in files if file not in taken and file.suffix not in reader.suffixes]
+    placed += [(place[file], file) for file in files]
+    return [item for _, item in sorted(placed, key=lambda pair: pair[0])]
 
-    return read_xml(file)
+
+def _read_xml(file: File) -> list[Part | Export]:
+    if any(file.suffix in reader.suffixes for reader in readers.XML_FORMATS):
+        root = markup.parse(file)
+        for reader in readers.XML_FORMATS:
+            if reader.root == markup.name_of(root) and reader.namespace in ("", *xliff.dialects(root)):
+                simulated = bool(reader.namespace and root.findall("{*}file[@category='simulated']"))
+                return [Export(file.name, list(reader.read(root)), reader.advice, simulated)]
+    return []
 
 
 def _read_tables(file: File, columns: Mapping[str, str], job: bool, notes: list[str]) -> list[Part | Export]:
     """A workbook may have sheets of other things beside those with segments."""
+    for reader in readers.TABLE_FORMATS:
+        if file.suffix in reader.suffixes or (file.named and file.suffix in reader.if_named):
+            break
+    else:
+        return []
     found: list[Part | Export] = []
     unread = {}
-    for origin, cells in formats.read_sheets(file, columns).items():
+    for origin, cells in reader.read(file, columns).items():
+        plain = with_plain_headers(cells)
+        layout = next((one for one in readers.TABLE_LAYOUTS if one.headers <= set(plain.columns)), None)
         try:
-            plain = with_plain_headers(cells)
-            if set(plain.columns) >= matecat.HEADERS:
-                found.append(matecat.read_matecat(plain, origin))
-            else:
-                found.append(read_known_table(plain, origin) or interpret(cells, origin, columns, job))
+            found.append(layout.read(plain, origin) if layout else interpret(cells, origin, columns, job))
         except UnknownColumns as error:
             unread[origin] = (len(cells), error)
     if not found:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from qedash.corpus.columns import SPLITS
-from qedash.corpus.files import File, list_files
+from qedash.corpus.files import File, Siblings, list_files
 from qedash.corpus.messages import bad_row, counted, quoted
 from qedash.corpus.names import is_language
 from qedash.corpus.part import Part
@@ -23,14 +23,13 @@ SUFFIXES = {*_TEXTS, ".hter", ".add-labels", ".tags", ".source_tags", ".src_tags
 _SYSTEMS = ("smt", "nmt", "pbmt", "pbsmt")
 _ADD_LABELS = 12  # seconds, ten counts of keys, the editor
 
-Siblings = Mapping[str, File]
-"""The files that share a folder and a stem, by suffix."""
-
 
 def find_siblings(files: Iterable[File]) -> list[Siblings]:
+    """The files that share a folder and a stem, by suffix."""
     found: dict[PurePosixPath, dict[str, File]] = {}
     for file in files:
-        found.setdefault(file.path.with_suffix(""), {})[file.suffix] = file
+        if file.suffix in SUFFIXES:
+            found.setdefault(file.path.with_suffix(""), {})[file.suffix] = file
     return [siblings for siblings in found.values() if siblings.keys() & {*_TEXTS, ".hter"}]
 
 

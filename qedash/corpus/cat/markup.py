@@ -1,12 +1,14 @@
 """XML without entities or network access, and the text of a segment without its inline tags."""
 
 from pathlib import PureWindowsPath
-
-from lxml import etree
+from typing import TYPE_CHECKING
 
 from qedash.corpus.files import File
 from qedash.corpus.messages import quoted
 from qedash.errors import QedashError
+
+if TYPE_CHECKING:
+    from lxml import etree
 
 type Element = etree._Element
 
@@ -15,6 +17,8 @@ _PLACEHOLDERS = ("ph", "x", "cp")  # often a line break or tab, so they part wor
 
 
 def parse(file: File) -> Element:
+    from lxml import etree  # slow to import, and tables do not need it
+
     # huge_tree: Trados embeds the whole original document in one text node.
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
@@ -54,6 +58,8 @@ def text_of(element: Element | None, *, before_changes: bool = False) -> str:
         return ""
     if len(element) == 0:
         return " ".join((element.text or "").split())
+    from lxml import etree
+
     pieces, hidden = [], "added" if before_changes else "deleted"
     walk = etree.iterwalk(element, events=("start", "end"))
     for event, node in walk:

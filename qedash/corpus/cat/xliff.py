@@ -35,7 +35,22 @@ def marked_segments(text: Element | None) -> dict[str, Element]:
     )
 
 
-def read_version_1(root: Element) -> Iterator[Segment]:
+def dialects(root: Element) -> set[str]:
+    """The namespaces by which tools mark their own kinds of XLIFF 1.2."""
+    unit = next(root.iter("{*}trans-unit"), root)
+    elements = () if _is_version_2(root) else (root, unit, *unit)
+    return {space for element in elements for space in element.nsmap.values()}
+
+
+def read(root: Element) -> Iterator[Segment]:
+    return _read_version_2(root) if _is_version_2(root) else _read_version_1(root)
+
+
+def _is_version_2(root: Element) -> bool:
+    return root.get("version", "").startswith("2")
+
+
+def _read_version_1(root: Element) -> Iterator[Segment]:
     people = {phase.get("phase-name"): phase.get("contact-name", "") for phase in root.iter("{*}phase")}
     for unit, segment in units(root):
         marks = attributes(unit.find("{*}target"))
@@ -64,7 +79,7 @@ def read_version_1(root: Element) -> Iterator[Segment]:
             yield _with_best(sentence, [match for match in matches if match.get("mid") == mid])
 
 
-def read_version_2(root: Element) -> Iterator[Segment]:
+def _read_version_2(root: Element) -> Iterator[Segment]:
     language = pair_of(root.get("srcLang"), root.get("trgLang"))
     for file in root.iterfind("{*}file"):
         for unit in file.iter("{*}unit"):

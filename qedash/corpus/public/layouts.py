@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from qedash.corpus.files import File
+from qedash.corpus.columns import SPLITS
+from qedash.corpus.files import File, Siblings
 from qedash.corpus.messages import bad_row, counted
 from qedash.corpus.names import language_code
 from qedash.corpus.part import FROM_SCRATCH, Part
@@ -35,74 +36,63 @@ _WMT12_SPARE = (
 _QUEST_IDS = [1000 + n for n in (1, 2, 6, 9, 12, 15, 22, 36, 46, 49, 50, 53, 54, 57, 58, 74, 75)]
 
 _IWSLT_COLUMNS = {"<file_name>": "document", "<S>": "source", "<MT>": "mt", "<PE>": "post_edit"}
-_MQM_HEADERS = {"system", "seg_id", "rater", "source", "target", "category", "severity"}
+MQM_HEADERS = {"system", "seg_id", "rater", "source", "target", "category", "severity"}
 _DIVEMT_TEXTS = {"subject_id", "task_type", "lang_id", "src_text", "mt_text", "tgt_text"}
-_DIVEMT_HEADERS = {*_DIVEMT_TEXTS, "hter", "time_s", "k_total"}
+DIVEMT_HEADERS = {*_DIVEMT_TEXTS, "hter", "time_s", "k_total"}
 
 
-def read_file_sets(files: Sequence[File]) -> tuple[list[Part], list[File]]:
-    """Read the sets that are spread over several files. Returns their parts and the other files."""
-    parts: list[Part] = []
-    used: list[File] = []
-    for reader in (_wmt12, _iwslt2019):
-        for part, its_files in reader(files):
-            parts.append(part)
-            used += its_files
-    return parts, [file for file in files if file not in used]
-
-
-def read_known_table(cells: pd.DataFrame, origin: str) -> Part | None:
-    """Read a table whose headers are those of a public set."""
-    headers = set(cells.columns)
-    if headers >= _MQM_HEADERS:
-        return _mqm(cells, origin)
-    if headers >= _DIVEMT_HEADERS:
-        return _divemt(cells, origin)
-    return None
-
-
-def _wmt12(files: Sequence[File]) -> Iterator[tuple[Part, list[File]]]:
-    for name, split in (("training", "train"), ("test", "test")):
+def find_wmt12(files: Sequence[File]) -> Iterator[Siblings]:
+    spare = {f"spare {i}": file for i, file in enumerate(files) if file.path.name in _WMT12_SPARE}
+    for name in ("training", "test"):
         found = {
             column: file
             for column, pattern in _WMT12_FILES.items()
             for file in files
             if file.path.as_posix().endswith("/" + pattern.format(name))
         }
-        if not {"source", "mt"} <= found.keys():
-            continue
-        lines = aligned_lines(found)
-        rows = lines.filter(["source", "mt", "post_edit"]).apply(lambda text: text.str.strip())
-        if "score" in found:
-            rows["score"] = read_numbers(lines["score"], found["score"].name)
-        for prefix, suffixes in (("judge", (1, 2, 3)), ("feature", _QUEST_IDS)):
-            if prefix in found:
-                cells = _cells(
-                    lines[prefix].str.strip(), found[prefix].name, [f"{prefix}_{s}" for s in suffixes]
-                )
-                rows = rows.join(cells.apply(read_numbers, origin=found[prefix].name))
-        part = Part(f"WMT12 {name} set", rows.assign(language="en-es", split=split), credit=CREDITS["wmt12"])
-        yield part, [*found.values(), *(file for file in files if file.path.name in _WMT12_SPARE)]
+        if {"source", "mt"} <= found.keys():
+            yield found | spare
 
 
-def _iwslt2019(files: Sequence[File]) -> Iterator[tuple[Part, list[File]]]:
-    """One file is one editor. The published HTER seems to be per MT word, so it is measured afresh."""
+def read_wmt12(found: Siblings, job: bool) -> Part:
+    lines = aligned_lines({column: found[column] for column in _WMT12_FILES if column in found})
+    rows = lines.filter(["source", "mt", "post_edit"]).apply(lambda text: text.str.strip())
+    if "score" in found:
+        rows["score"] = read_numbers(lines["score"], found["score"].name)
+    for prefix, suffixes in (("judge", (1, 2, 3)), ("feature", _QUEST_IDS)):
+        if prefix in found:
+            cells = _cells(lines[prefix].str.strip(), found[prefix].name, [f"{prefix}_{s}" for s in suffixes])
+            rows = rows.join(cells.apply(read_numbers, origin=found[prefix].name))
+    name = found["source"].path.parent.name.removesuffix("_set")
+    rows = rows.assign(language="en-es", split=SPLITS[name])
+    return Part(f"WMT12 {name} set", rows, credit=CREDITS["wmt12"])
+
+
+def find_iwslt2019(files: Sequence[File]) -> Iterator[Siblings]:
     for header in (file for file in files if file.path.name == "header"):
-        names = "".join(header.lines()).split("\t")
-        if not {*_IWSLT_COLUMNS, "<time>", "<keystrokes>", "<DA>"} <= set(names):
-            continue
-        for file in files:
-            if file.path.parent == header.path.parent and file.path.match("ann[0-9]"):
-                cells = _cells(aligned_lines({"line": file})["line"], file.name, names)
-                rows = cells[list(_IWSLT_COLUMNS)].rename(columns=_IWSLT_COLUMNS)
-                rows = rows.assign(
-                    language="en-es",
-                    editor=file.path.name,
-                    seconds=read_numbers(cells["<time>"], file.name) / 1000,
-                    keystrokes=read_numbers(cells["<keystrokes>"], file.name),
-                    direct_assessment=read_numbers(cells["<DA>"], file.name),
-                )
-                yield Part(file.name, rows, credit=CREDITS["iwslt2019"]), [header, file]
+        if {*_IWSLT_COLUMNS, "<time>", "<keystrokes>", "<DA>"} <= set(_headers(header)):
+            for file in files:
+                if file.path.parent == header.path.parent and file.path.match("ann[0-9]"):
+                    yield {"header": header, "rows": file}
+
+
+def read_iwslt2019(found: Siblings, job: bool) -> Part:
+    """One file is one editor. The published HTER seems to be per MT word, so it is measured afresh."""
+    file = found["rows"]
+    cells = _cells(aligned_lines({"line": file})["line"], file.name, _headers(found["header"]))
+    rows = cells[list(_IWSLT_COLUMNS)].rename(columns=_IWSLT_COLUMNS)
+    rows = rows.assign(
+        language="en-es",
+        editor=file.path.name,
+        seconds=read_numbers(cells["<time>"], file.name) / 1000,
+        keystrokes=read_numbers(cells["<keystrokes>"], file.name),
+        direct_assessment=read_numbers(cells["<DA>"], file.name),
+    )
+    return Part(file.name, rows, credit=CREDITS["iwslt2019"])
+
+
+def _headers(file: File) -> list[str]:
+    return "".join(file.lines()).split("\t")
 
 
 def _cells(lines: pd.Series, origin: str, names: list[str]) -> pd.DataFrame:
@@ -113,7 +103,7 @@ def _cells(lines: pd.Series, origin: str, names: list[str]) -> pd.DataFrame:
     return lines.str.split("\t", expand=True).set_axis(names, axis=1)
 
 
-def _mqm(errors: pd.DataFrame, origin: str) -> Part:
+def read_mqm(errors: pd.DataFrame, origin: str) -> Part:
     """One row for each error becomes one for each rated translation, with Freitag et al.'s weights."""
     errors = errors.apply(lambda cells: as_text(cells).str.strip())
     category, severity = errors["category"].str.lower(), errors["severity"].str.lower()
@@ -145,7 +135,7 @@ def _mqm(errors: pd.DataFrame, origin: str) -> Part:
     return Part(origin, rated, [note], CREDITS["wmt-mqm-ted"] if "mqm_ted" in origin else "")
 
 
-def _divemt(cells: pd.DataFrame, origin: str) -> Part:
+def read_divemt(cells: pd.DataFrame, origin: str) -> Part:
     hter, notes = read_hter(cells["hter"], origin)
     rows = pd.DataFrame(
         {

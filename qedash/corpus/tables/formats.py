@@ -16,26 +16,8 @@ from qedash.corpus.tables.delimited import read_delimited
 from qedash.corpus.tables.grid import HEAD_ROWS, NESTED, distinct_headers, header_row, under_headers
 from qedash.errors import QedashError
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_JSON = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", *_WORKBOOKS, *_JSON)
-
-
-def read_sheets(file: File, columns: Mapping[str, str]) -> dict[str, pd.DataFrame]:
-    """The file's tables, by the name to use for each in messages. Only a workbook has several."""
-    if file.suffix in _WORKBOOKS:
-        sheets = dict(_read_workbook(file, columns))
-        if not sheets:
-            raise QedashError(f"{file.name} is empty.")
-        return {
-            f"{file.name}, sheet {quoted(name)}" if len(sheets) > 1 else file.name: sheets[name]
-            for name in sheets
-        }
-    if file.suffix == ".parquet":
-        return {file.name: _read_parquet(file)}
-    if file.suffix in _JSON:
-        return {file.name: _read_json(file)}
-    return {file.name: read_delimited(file, columns)}
+type Sheets = dict[str, pd.DataFrame]
+"""A file's tables, by the name to use for each in messages. Only a workbook has several."""
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -54,7 +36,11 @@ def _nested(frame: pd.DataFrame) -> dict[str, int]:
     return {rows.name: int(rows.idxmax()) for rows in nested if rows.any()}
 
 
-def _read_parquet(file: File) -> pd.DataFrame:
+def read_csv(file: File, columns: Mapping[str, str]) -> Sheets:
+    return {file.name: read_delimited(file, columns)}
+
+
+def read_parquet(file: File, columns: Mapping[str, str]) -> Sheets:
     import pyarrow.parquet as pq
 
     try:
@@ -62,14 +48,14 @@ def _read_parquet(file: File) -> pd.DataFrame:
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         check_unpacked_size(file.name, sum(group.total_byte_size for group in groups))
         frame = parquet.read().to_pandas()
-        return numbered(frame.reset_index(drop=not any(frame.index.names)))
+        return {file.name: numbered(frame.reset_index(drop=not any(frame.index.names)))}
     except UnicodeDecodeError:
         raise QedashError(f"{file.name} has a column of bytes that are not text, so remove it.") from None
     except pa.ArrowException, OSError:
         raise QedashError(f"{file.name} is damaged or not a Parquet file.") from None
 
 
-def _read_json(file: File) -> pd.DataFrame:
+def read_json(file: File, columns: Mapping[str, str]) -> Sheets:
     """JSON Lines, or one list of objects. Numbers stay as they are written, so that ids keep their digits."""
     text = file.text(newline="\n").read()
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -96,14 +82,24 @@ def _read_json(file: File) -> pd.DataFrame:
         frame = pd.DataFrame(list(records.values()), list(records), dtype=object)
         frame = frame.set_axis(distinct_headers(frame.columns), axis=1)
         frame.attrs[NESTED] = _nested(frame)
-        return frame.astype("str").fillna("")
+        return {file.name: frame.astype("str").fillna("")}
     except UnicodeEncodeError as error:
         raise QedashError(
             f"{file.name} holds half a character in {quoted(ascii(error.object[:40]))}."
         ) from None
 
 
-def _read_workbook(file: File, columns: Mapping[str, str]) -> Iterator[tuple[str, pd.DataFrame]]:
+def read_workbook(file: File, columns: Mapping[str, str]) -> Sheets:
+    sheets = dict(_visible_sheets(file, columns))
+    if not sheets:
+        raise QedashError(f"{file.name} is empty.")
+    return {
+        f"{file.name}, sheet {quoted(name)}" if len(sheets) > 1 else file.name: cells
+        for name, cells in sheets.items()
+    }
+
+
+def _visible_sheets(file: File, columns: Mapping[str, str]) -> Iterator[tuple[str, pd.DataFrame]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content = io.BytesIO(file.read())

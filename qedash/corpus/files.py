@@ -5,8 +5,8 @@ Archives are unpacked in memory, so no client text is left on disk and no member
 
 import gzip
 import io
-import json
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -26,6 +26,17 @@ ZIP_SUFFIXES = (".zip", ".mqxlz", ".sdlppx", ".sdlrpx")
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 ARCHIVE_SUFFIXES = (*ZIP_SUFFIXES, *TAR_SUFFIXES, ".gz")
 
+# A byte-order mark or, without one, the zero bytes around a first character in ASCII. The first match counts.
+_ENCODINGS = {
+    rb"\0\0\xfe\xff|\xff\xfe\0\0": "utf-32",
+    rb"\xfe\xff|\xff\xfe": "utf-16",
+    rb"\xef\xbb\xbf": "utf-8-sig",
+    rb"\0\0..": "utf-32-be",
+    rb"\0.(..|\z)": "utf-16-be",
+    rb".\0\0\0": "utf-32-le",
+    rb".\0(..|\z)": "utf-16-le",
+    rb"": "utf-8",
+}
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
@@ -46,9 +57,9 @@ class File:
         return self.path.suffix.lower()
 
     def text(self, newline: str = "") -> IO[str]:
-        """The content as UTF-8, or as the Unicode encoding that its byte-order mark names."""
+        """The content as UTF-8, or as the Unicode encoding that its first bytes show."""
         content = self.read()
-        encoding = json.detect_encoding(content)
+        encoding = next(name for start, name in _ENCODINGS.items() if re.match(start, content, re.DOTALL))
         try:
             content.decode(encoding)
         except UnicodeDecodeError as error:
@@ -130,8 +141,9 @@ class _Unpacker:
         packed = io.BytesIO(file.read())
         if file.suffix in ZIP_SUFFIXES:
             with zipfile.ZipFile(packed) as zipped:
-                self._admit(file, len(zipped.filelist), sum(entry.file_size for entry in zipped.filelist))
-                for entry in zipped.filelist:
+                entries = zipped.infolist()
+                self._admit(file, len(entries), sum(entry.file_size for entry in entries))
+                for entry in entries:
                     if not entry.is_dir():
                         yield from self._member(file, entry.filename, zipped.open(entry))
         elif file.path.name.lower().endswith(TAR_SUFFIXES):

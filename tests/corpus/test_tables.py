@@ -242,3 +242,18 @@ def test_minutes_that_a_spreadsheet_took_for_hours_are_refused(write):
 def test_damaged_files(write, name, content, message):
     with pytest.raises(QedashError, match=f"{name}.*{message}"):
         load(write(name, content))
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_unicode_encodings_with_or_without_a_byte_order_mark(write, encoding, mark):
+    table = load(write("log.csv", (mark + CLEAN).encode(encoding))).table
+    assert table.loc[0, ["language", "mt"]].tolist() == ["en-de", "Öffne es nun"]
+
+
+def test_a_long_json_list_is_read_whole_and_its_errors_keep_their_line(write):
+    record = '{"source": "a", "mt": "b"}'
+    start = f"{record}\n\n[" + f"{record},\n" * 3000
+    assert len(load(write("job.json", f"{start}{record}] {record}"), job=True).table) == 3003
+    with pytest.raises(QedashError, match="line 3003: this is not valid JSON"):
+        load(write("job.json", f"{start}oops]"), job=True)

@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import re
 import zipfile
 from collections.abc import Iterator, Mapping
 
@@ -15,6 +16,9 @@ from qedash.corpus.messages import bad_row, quoted
 from qedash.corpus.tables.delimited import read_delimited
 from qedash.corpus.tables.grid import HEAD_ROWS, NESTED, distinct_headers, header_row, under_headers
 from qedash.errors import QedashError
+
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_NOT_SPACE = re.compile(r"[^ \t\n\r]")
 
 type Sheets = dict[str, pd.DataFrame]
 """A file's tables, by the name to use for each in messages. Only a workbook has several."""
@@ -58,16 +62,17 @@ def read_parquet(file: File, columns: Mapping[str, str]) -> Sheets:
 def read_json(file: File, columns: Mapping[str, str]) -> Sheets:
     """JSON Lines, or one list of objects. Numbers stay as they are written, so that ids keep their digits."""
     text = file.text(newline="\n").read()
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
     records: dict[int, dict[str, object]] = {}
     position, line, counted_to = 0, 1, 0
-    while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+    while start := _NOT_SPACE.search(text, position):
+        position = start.start()
         line, counted_to = line + text.count("\n", counted_to, position), position
         try:
-            value, position = decoder.raw_decode(text, position)
+            value, position = _json_value(text, position)
         except (json.JSONDecodeError, RecursionError) as error:
             if isinstance(error, json.JSONDecodeError) and text[position] == "[":
-                raise QedashError(f"{file.name}, line {error.lineno}: this is not valid JSON.") from None
+                line += error.lineno - 1
+                raise QedashError(f"{file.name}, line {line}: this is not valid JSON.") from None
             raise bad_row(file.name, line, "this is not valid JSON") from None
         for record in value if isinstance(value, list) else [value]:
             row = len(records) + 1 if isinstance(value, list) else line
@@ -89,6 +94,18 @@ def read_json(file: File, columns: Mapping[str, str]) -> Sheets:
         ) from None
 
 
+def _json_value(text: str, start: int, window: int = 4096) -> tuple[object, int]:
+    """The value at `start`, and where it ends. Copying all the rest for each value would be quadratic."""
+    while True:
+        try:
+            value, length = _JSON.raw_decode(text[start : start + window])
+            return value, start + length
+        except json.JSONDecodeError:
+            if start + window >= len(text):
+                raise
+            window *= 16
+
+
 def read_workbook(file: File, columns: Mapping[str, str]) -> Sheets:
     sheets = dict(_visible_sheets(file, columns))
     if not sheets:
@@ -107,7 +124,7 @@ def _visible_sheets(file: File, columns: Mapping[str, str]) -> Iterator[tuple[st
     try:
         if zipfile.is_zipfile(content):
             check_unpacked_size(
-                file.name, sum(entry.file_size for entry in zipfile.ZipFile(content).filelist)
+                file.name, sum(entry.file_size for entry in zipfile.ZipFile(content).infolist())
             )
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)

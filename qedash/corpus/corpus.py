@@ -13,14 +13,30 @@ from qedash.storage import State
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """One row for each editor's work on each segment, and what a user should know about the reading."""
+    """One row for each editor's work on each segment, and what a user should know about the reading.
+
+    Attributes
+    ----------
+    table : DataFrame
+        The segment table.
+    name : str
+        What messages and reports call the data.
+    notes : tuple of str
+        Sentences on what was set aside, merged or converted.
+    simulated : bool
+        Whether any of the rows are simulated.
+    credits : tuple of str
+        Who published the public sets among the rows.
+    pseudonyms : Pseudonyms or None
+        The numbers that stand for names, once those are hidden.
+    """
 
     table: pd.DataFrame
     name: str
     notes: tuple[str, ...] = ()
     simulated: bool = False
     credits: tuple[str, ...] = ()
-    pseudonyms: Pseudonyms | None = None  # set once names are hidden
+    pseudonyms: Pseudonyms | None = None
 
     @cached_property
     def fingerprint(self) -> str:

@@ -41,7 +41,18 @@ def measure_edits(mt_tokens: pd.Series, post_edit_tokens: pd.Series) -> Edits:
 
 
 def word_diff(mt_tokens: str, post_edit_tokens: str) -> WordDiff:
-    """The edits of one segment, for display."""
+    """The edits of one segment, for display.
+
+    Parameters
+    ----------
+    mt_tokens, post_edit_tokens : str
+        Tokens with spaces between them, as in the table's columns of these names.
+
+    Returns
+    -------
+    WordDiff
+        Lists `mt` and `post_edit` of (token, letter): K kept, S substituted, M moved, D deleted, I inserted.
+    """
     mt, post_edit = mt_tokens.split(), post_edit_tokens.split()
     _, operations, partners = _align(*_word_ids(*(pa.array([" ".join(side)]) for side in (mt, post_edit))))
     letters = operations[: len(mt)].tobytes().decode()

@@ -31,8 +31,23 @@ def load(
 ) -> Corpus:
     """Read files, folders, archives and public sets (by name) into one segment table.
 
-    `columns` maps our column names to a table's headers. A `job` is work still to be done: it needs
-    no label, and keeps every row in order, with the reason in `skipped` where one cannot be predicted.
+    Parameters
+    ----------
+    *data : str or Path
+        Any mix of paths and names of public sets.
+    tokenized : bool, default False
+        Whether the text is already split into tokens by spaces.
+    columns : mapping of str to str, optional
+        A table's header for each of our column names, such as ``{"mt": "Maschine"}``.
+    job : bool, default False
+        Whether this is work still to be done. A job needs no label and keeps every row in order.
+        Where a row cannot be predicted, `skipped` says why.
+    progress : callable, optional
+        Called with the share done (0 to 1) and the current step.
+
+    Returns
+    -------
+    Corpus
     """
     if not data:
         raise QedashError("Name at least one file, folder or public set.")
@@ -55,7 +70,23 @@ def from_frame(
     job: bool = False,
     simulated: bool = False,
 ) -> Corpus:
-    """Read a DataFrame as `load` reads a table."""
+    """Read a DataFrame as `load` reads a table.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        One row for each editor's work on each segment.
+    name : str, default "The table"
+        What messages and reports call the data.
+    tokenized, columns, job, progress
+        As for `load`.
+    simulated : bool, default False
+        Whether to label the data as simulated wherever it is shown or saved.
+
+    Returns
+    -------
+    Corpus
+    """
     one = interpret(formats.numbered(frame), quoted(name), columns or {}, job)
     one.simulated |= simulated
     return assemble([one], name, tokenized=tokenized, job=job)

@@ -49,7 +49,18 @@ _DESCRIPTIONS = DESCRIPTIVE | {
 
 
 def describe_feature(name: str) -> str:
-    """A short phrase for a manager. It may hold the user's own column or system name."""
+    """Say in a short phrase what a feature measures.
+
+    Parameters
+    ----------
+    name : str
+        One of `Features.names`.
+
+    Returns
+    -------
+    str
+        Plain words, which may hold the user's own name for a column or system.
+    """
     if name in _DESCRIPTIONS:
         return _DESCRIPTIONS[name]
     kind, _, own_name = name.partition("_")

@@ -33,14 +33,41 @@ BLOCK_TOKENS = 80_000
 
 @dataclass(frozen=True)
 class Features:
+    """The features of N segments.
+
+    Attributes
+    ----------
+    names : tuple of str
+        The names of the F features.
+    values : ndarray of shape (N, F)
+        Finite numbers, in their natural units.
+    word_risk : ndarray or None
+        The probability that each MT token is edited, for all rows end to end. Only the history and
+        encoder sets have it, and only if they learned from post-edits.
+    word_starts : ndarray of shape (N + 1,) or None
+        Where each row starts in `word_risk`.
+    """
+
     names: tuple[str, ...]
-    values: np.ndarray  # [N, F] finite, in their natural units
-    word_risk: np.ndarray | None  # the probability that each MT token is edited, for all rows end to end
-    word_starts: np.ndarray | None  # [N + 1] offsets into word_risk
+    values: np.ndarray
+    word_risk: np.ndarray | None
+    word_starts: np.ndarray | None
 
 
 class Featurizer:
-    """Features for one language pair. It never reads who the editor was."""
+    """Features for one language pair. It never reads who the editor was.
+
+    Parameters
+    ----------
+    kind : {"history", "quest17", "encoder", "given"}, default "history"
+        The feature set.
+    seed : int, default 0
+        Decides the folds and the training of the word networks.
+    parallel : (Path, Path), optional
+        Line-aligned source and target files for the language models and the lexicon.
+    encoder : str, optional
+        A Hugging Face name or a folder, for the encoder set. The default is LaBSE.
+    """
 
     def __init__(
         self,
@@ -60,7 +87,21 @@ class Featurizer:
     @progress.reported
     @single_threaded
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray) -> Features:
-        """Learn from the rows. Nothing that was learned from a source enters the features of its own rows."""
+        """Learn from the rows. Nothing that was learned from a source enters the features of its own rows.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            Training rows of a corpus's table.
+        y : array of shape (N,)
+            Each row's label.
+        progress : callable, optional
+            Called with the share done (0 to 1) and the current step.
+
+        Returns
+        -------
+        Features
+        """
         self.given_ = Given.learn(rows, with_features=self.kind != "quest17")
         self.text_: History | Resources | None = None
         texts = text_columns(rows, VISIBLE + ANSWERS)
@@ -86,7 +127,19 @@ class Featurizer:
     @progress.reported
     @single_threaded
     def transform(self, rows: pd.DataFrame) -> Features:
-        """Features of new rows, from their source, MT, system and feature_* columns alone."""
+        """Features of new rows, from their source, MT, system and feature_* columns alone.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            Rows of a corpus's table. They need no post-edit or label.
+        progress : callable, optional
+            Called with the share done (0 to 1) and the current step.
+
+        Returns
+        -------
+        Features
+        """
         given = self.given_.columns(rows)
         if self.text_ is None:
             return Features(tuple(given), np.stack(list(given.values()), axis=1, dtype=float), None, None)
@@ -131,11 +184,28 @@ class Featurizer:
         return described
 
     def state(self) -> State:
+        """All that was learned, in a form that can be saved without pickles.
+
+        Returns
+        -------
+        dict
+        """
         text = self.text_ and self.text_.state()
         return {"kind": self.kind, "seed": self.seed, "given": vars(self.given_), "text": text}
 
     @classmethod
     def from_state(cls, state: State) -> Featurizer:
+        """Restore a fitted featurizer.
+
+        Parameters
+        ----------
+        state : dict
+            What `state` returned.
+
+        Returns
+        -------
+        Featurizer
+        """
         featurizer = cls(state["kind"], seed=state["seed"])
         featurizer.given_ = Given(**state["given"])
         restore = Resources.from_state if state["kind"] == "quest17" else History.from_state

@@ -36,7 +36,21 @@ _COSTS = pd.DataFrame(
 
 
 def simulate(rows: int = DEFAULT_ROWS, seed: int = 0, *, editors: int = TEAM_SIZE) -> Corpus:
-    """Generate `rows` post-edits in en-es and en-fr. The same arguments give the same corpus."""
+    """Generate simulated post-edits in en-es and en-fr.
+
+    Parameters
+    ----------
+    rows : int, default 10,000
+        The number of post-edits.
+    seed : int, default 0
+        The same arguments give the same corpus.
+    editors : int, default 14
+        The size of the team. Beyond 14, the editors repeat with numbered names.
+
+    Returns
+    -------
+    Corpus
+    """
     if rows < 1 or editors < 1:
         raise QedashError("A simulated corpus needs at least one row and one editor.")
     return from_frame(simulated_log(rows, seed, editors), name="Simulated corpus", simulated=True)
@@ -58,14 +72,33 @@ def simulated_log(rows: int, seed: int, editors: int = TEAM_SIZE) -> pd.DataFram
 
 
 def planted_camps(editors: int = TEAM_SIZE) -> pd.DataFrame:
-    """Each editor's language, name and camp: terminology, grammar or independent."""
+    """The camp that each simulated editor belongs to.
+
+    Parameters
+    ----------
+    editors : int, default 14
+        As given to `simulate`.
+
+    Returns
+    -------
+    DataFrame
+        Columns `language`, `editor` and `camp`, which is terminology, grammar or independent.
+    """
     return team(PAPER_ROWS, editors)[["language", "editor", "camp"]]
 
 
 def planted_correlations(editors: int = TEAM_SIZE) -> pd.DataFrame:
-    """The correlation, over segments, between the HTERs to be expected of each two editors.
+    """The correlation, over segments, between the HTERs to be expected of each two simulated editors.
 
-    It holds for editors of one language, who see the same MT.
+    Parameters
+    ----------
+    editors : int, default 14
+        As given to `simulate`.
+
+    Returns
+    -------
+    DataFrame
+        Editors by editors. A value holds for editors of one language, who see the same MT.
     """
     rng = np.random.default_rng(0)
     lexicon, members = read_lexicon(), team(PAPER_ROWS, editors)

@@ -118,7 +118,7 @@ class Featurizer:
         order, source, tokens_before = _by_source(texts, self.seed)
         learned = tokens_before < LEARNED_TOKENS
         folds = _split(order[learned], source[learned] * FOLDS // (source[learned][-1] + 1))
-        with progress.stage(learned.mean()):
+        with progress.stage(float(learned.mean())):
             described = self._learn(texts, np.asarray(y, float), folds)
         blocks = _split(order[~learned], tokens_before[~learned] // BLOCK_TOKENS)
         described += self._describe(texts, blocks)

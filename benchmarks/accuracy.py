@@ -15,7 +15,6 @@ import pandas as pd
 from sklearn.metrics import matthews_corrcoef
 
 from qedash.corpus.wmt import published_word_tags
-from qedash.progress import silent
 from qedash.study import Scope, Selection, Study, open_corpus
 from qedash.study.evaluation import evaluate
 
@@ -40,7 +39,7 @@ def sentence_scores(study: Study) -> Iterator[dict[str, object]]:
 
 def word_mcc(study: Study, paths: list[Path]) -> float:
     """MCC against the published tags, at the threshold that is best on the training rows."""
-    design = study.design(Scope(tuple(study.languages)), silent)
+    design = study.design(Scope(tuple(study.languages)))
     tags = pd.concat(map(published_word_tags, paths), ignore_index=True)["bad"]
 
     def risks_and_tags(held_out: bool) -> tuple[np.ndarray, np.ndarray]:

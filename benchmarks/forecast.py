@@ -54,7 +54,10 @@ def held_out_jobs(corpus: Corpus, kind: str, splits: int) -> Iterator[pd.DataFra
         elif kind == "unseen documents":
             split, draw = by_document(corpus, seed), "documents"
         else:
-            split, draw = split_afresh(corpus), "random"  # WMT18's dev sets are too small for most editors
+            split, draw = (
+                split_afresh(Study(corpus)).corpus,
+                "random",
+            )  # WMT18's dev sets are too small for most editors
         yield backtest(Study(split, Selection(label="seconds", seed=seed)), SIZE, draw)
 
 
@@ -66,7 +69,7 @@ def row(name: str, kind: str, jobs: pd.DataFrame) -> str:
 
 
 def choice_rows(name: str, corpus: Corpus, languages: tuple[str, ...]) -> Iterator[str]:
-    study = Study(split_afresh(corpus), Selection(languages=languages))
+    study = split_afresh(Study(corpus, Selection(languages=languages)))
     for language in languages:
         table = compare_choices(system_outputs(study, language), study.label).set_index("choice")
         choice, single = table.loc[CHOICE], table.loc[BEST_SINGLE]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from qedash.study import Selection, Study, open_corpus
-from qedash.study.reliability import reliability
+from qedash.study.evaluation.reliability import reliability
 
 CASES = (("wmt18", "hter"), ("wmt18", "seconds"), ("iwslt2019", "hter"), ("iwslt2019", "seconds"))
 FEWEST_ROWS = 200

@@ -13,18 +13,18 @@ import pandas as pd
 
 from qedash.corpus import from_frame
 from qedash.corpus.simulate import simulated_log
-from qedash.gp import MultitaskGP
+from qedash.gp import FastEngine
 from qedash.study import FitSpec, Scope, Selection, Study, open_corpus
 from qedash.study.evaluation import (
     FIGURES,
     Comparison,
     compare,
-    crossing_point,
     evaluate,
     inducing_curve,
     learning_curve,
     settings_overview,
 )
+from qedash.study.evaluation.learning import crossing_point
 
 PAPER_ROWS = 176_319
 
@@ -117,7 +117,7 @@ def speed(quick: bool) -> None:
         design = study.design(Scope(("en-es",)))
         training = design.rows[~design.rows["held_out"]]
         started = time.perf_counter()
-        MultitaskGP().fit(
+        FastEngine().fit(
             design.X[~design.rows["held_out"]], training["y"], pd.factorize(training["editor"])[0]
         )
         seconds["Its largest fit alone"] = time.perf_counter() - started

@@ -106,14 +106,3 @@ def _advancing(width: float, subject: str = "") -> Iterator[None]:
         bar.done = max(bar.done, end)
     finally:
         bar.stretch, bar.subject = outer
-
-
-Progress = Callable[[float, str], None]
-
-
-def silent(done: float, step: str) -> None:
-    """Report nothing."""
-
-
-def part(progress: Progress, start: float, end: float, prefix: str = "") -> Progress:
-    return lambda done, step: progress(start + (end - start) * done, prefix + step)

@@ -79,7 +79,7 @@ def save_state(state: State, path: Path, *, compress: bool = False) -> None:
                 return value.item()
             if not isinstance(value, np.ndarray | pd.DataFrame):
                 raise TypeError(f"Cannot store a {type(value).__name__}.")
-            name = f"{len(archive.filelist)}.{'npy' if isinstance(value, np.ndarray) else 'parquet'}"
+            name = f"{len(archive.namelist())}.{'npy' if isinstance(value, np.ndarray) else 'parquet'}"
             with archive.open(name, "w", force_zip64=True) as member:
                 if isinstance(value, np.ndarray):
                     np.save(member, value, allow_pickle=False)

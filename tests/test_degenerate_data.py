@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from qedash.app.pages import PAGES, page_class
+from qedash.cli.wording import describe_training
 from qedash.corpus import from_frame, load
 from qedash.corpus.simulate import simulated_log
+from qedash.effort import predict
 from qedash.report import report_html
 from qedash.study import Selection, Study
-from qedash.study.overview import describe_training
-from qedash.study.predictions import predict
 
 NOT_FOR_READERS = re.compile(r"\b(nan|inf|<NA>|(of|for|in|past) unknown)\b|\de[-+]\d", re.IGNORECASE)
 LONG = " ".join(f"word{i % 900}" for i in range(5_000))
@@ -47,7 +47,11 @@ CASES = {
         {},
         "really per segment",
     ),
-    "a large label of one's own": (lambda log: log.assign(cost=1e5 * noise(log)), {"label": "cost"}, ""),
+    "a large label of one's own": (
+        lambda log: log.assign(cost=1e5 * noise(log)),
+        {"label": "cost"},
+        "cannot be shown to tell easy from hard",
+    ),
     "stock GPy": (lambda log: log, {"engine": "gpy", "inducing": 5}, "gives no uncertainty"),
 }
 

@@ -6,10 +6,10 @@ import panel as pn
 import param
 
 from qedash.app.components.notice import Notice
-from qedash.app.look import stack
 from qedash.app.mapping import ColumnMapping
 from qedash.app.picker import DataPicker
 from qedash.app.state import State
+from qedash.app.widgets import stack
 
 _INVITATION = (
     "These post-edits are simulated, so the findings describe no real team. "

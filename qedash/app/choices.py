@@ -6,11 +6,11 @@ from typing import Self
 import param
 
 from qedash.corpus import Corpus
-from qedash.limits import MAX_INDUCING
-from qedash.study import Selection, available_labels
-from qedash.study.evaluation import MODEL_TITLES, MODELS
-from qedash.study.labels import choose_label
-from qedash.study.selection import GP_MODELS
+from qedash.effort.labels import available_labels, choose_label
+from qedash.limits import MAX_INDUCING, MAX_SEED
+from qedash.phrases import sentence_case
+from qedash.study import Selection
+from qedash.study.model_types import CHOICES, MODEL_TYPES, PAPER_MODELS
 
 _DEFAULT = Selection()
 _FEATURES = {
@@ -19,8 +19,8 @@ _FEATURES = {
     "Multilingual encoder": "encoder",
     "The data's own feature columns": "given",
 }
-_TITLES = {model: MODEL_TITLES[model][0].upper() + MODEL_TITLES[model][1:] for model in MODELS}
-_BASELINES = {title: model for model, title in _TITLES.items() if model not in GP_MODELS}
+_TITLES = {name: sentence_case(MODEL_TYPES[name].title) for name in CHOICES}
+_BASELINES = {title: model for model, title in _TITLES.items() if model not in PAPER_MODELS}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ class Choices(param.Parameterized):
     editors = param.ListSelector(default=[], objects=[], check_on_set=True)
     label = param.Selector(objects=[], label="Effort measure")
     models = param.ListSelector(
-        default=list(GP_MODELS), objects={_TITLES[name]: name for name in GP_MODELS}, label="Model types"
+        default=list(PAPER_MODELS),
+        objects={_TITLES[name]: name for name in PAPER_MODELS},
+        label="Model types",
     )
     inducing = param.Integer(
         default=_DEFAULT.inducing, bounds=(1, MAX_INDUCING), step=50, label="Inducing points"
@@ -60,7 +62,7 @@ class Choices(param.Parameterized):
     features = param.Selector(default=_DEFAULT.features, objects=_FEATURES)
     engine = param.Selector(objects={"Fast": "fast", "Stock GPy (slow)": "gpy"})
     rank = param.Selector(objects={"From the data": "auto"} | {str(rank): rank for rank in range(1, 9)})
-    seed = param.Integer(default=_DEFAULT.seed, bounds=(0, 2**31 - 1))
+    seed = param.Integer(default=_DEFAULT.seed, bounds=(0, MAX_SEED))
 
     options: Options
 
@@ -69,7 +71,7 @@ class Choices(param.Parameterized):
         return Selection(
             label=self.label,
             features=self.features,
-            models=tuple(name for name in MODELS if name in self.models + self.baselines),
+            models=tuple(name for name in CHOICES if name in self.models + self.baselines),
             languages=tuple(sorted(self.languages)),
             editors=tuple(sorted(self.editors)),
             inducing=self.inducing,

@@ -12,9 +12,9 @@ import param
 
 from qedash.corpus.pseudonyms import Pseudonyms
 from qedash.errors import Cancelled, QedashError
-from qedash.progress import Progress
+from qedash.progress import listening
 
-Work = Callable[[Progress], Iterable[Any]]
+type Work = Callable[[], Iterable[Any]]
 """Runs in a worker thread and yields results as they finish."""
 
 # Many more threads than cores, so that a quick view never queues behind other people's training.
@@ -76,7 +76,7 @@ class Jobs(param.Parameterized):
     def _run(self, job: Job, work: Work, deliver: Callable[[Any], None]) -> None:
         reported = time.monotonic()
 
-        def progress(done: float, step: str) -> None:
+        def report(done: float, step: str) -> None:
             nonlocal reported
             if job.status == "cancelled":
                 raise Cancelled
@@ -85,10 +85,11 @@ class Jobs(param.Parameterized):
                 self._post(job, partial(job.param.update, done=min(max(done, 0), 1), step=step))
 
         try:
-            for result in work(progress):
-                if job.status == "cancelled":
-                    return
-                self._post(job, partial(deliver, result))
+            with listening(report):
+                for result in work():
+                    if job.status == "cancelled":
+                        return
+                    self._post(job, partial(deliver, result))
         except Cancelled:
             self._post(job, job.cancel)
         except Exception as error:

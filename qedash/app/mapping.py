@@ -4,9 +4,9 @@ import panel as pn
 import param
 
 from qedash.app.components.card import TableCard
-from qedash.app.look import button, row, select, stack
-from qedash.app.results import Table
+from qedash.app.widgets import button, row, select, stack
 from qedash.corpus import UnknownColumns
+from qedash.exhibits import Table
 
 _ROLES = {
     "source": "Source text",

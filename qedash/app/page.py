@@ -1,20 +1,18 @@
 """The base of every page. `SomePage(study)` also displays in a notebook."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import panel as pn
 import param
 
 from qedash.app.components.download import Download
 from qedash.app.jobs import Jobs
-from qedash.app.look import row, stack, widget
-from qedash.app.results import Result
 from qedash.app.section import Compute, Section
-from qedash.progress import Progress
-
-if TYPE_CHECKING:
-    from qedash.study.study import Study
+from qedash.app.widgets import row, stack, widget
+from qedash.exhibits import Exhibit
+from qedash.progress import Callback
+from qedash.study import Study
 
 
 class Page(pn.viewable.Viewer):
@@ -36,7 +34,7 @@ class Page(pn.viewable.Viewer):
         return self._layout
 
     @property
-    def results(self) -> list[Result]:
+    def results(self) -> list[Exhibit]:
         """Everything that the page shows at present."""
         return [result for section in self.sections for result in section.results]
 
@@ -60,21 +58,25 @@ class Page(pn.viewable.Viewer):
         """A line of widgets for the parameters named. Anything else is placed as it is."""
         return row(*(widget(self.param[item]) if isinstance(item, str) else item for item in items))
 
-    def section(
-        self, compute: Compute, *inputs: str | param.Parameter, button: str = "", invitation: str = ""
-    ) -> Section:
+    def section(self, compute: Compute, *inputs: str, button: str = "", invitation: str = "") -> Section:
         """Cards from `compute(study, progress)`, which runs again when one of `inputs` changes."""
         section = Section(compute, self.jobs, button, invitation)
         self.sections.append(section)
-        for source in inputs:
-            parameter = self.param[source] if isinstance(source, str) else source
-            parameter.owner.param.watch(lambda _: self._refresh(section), parameter.name, precedence=1)
+        self.param.watch(lambda *_: self._refresh(section), list(inputs), precedence=1)
         return section
 
-    def download(self, label: str, filename: str, make: Callable[[Study, Progress], bytes]) -> Download:
-        """A button that saves what `make(study, progress)` returns."""
+    def exhibit(self, exhibits: Callable[..., Iterable[Exhibit]], *inputs: str, **waiting: str) -> Section:
+        """A section of `exhibits(study, ...)`, which gets the parameters named in `inputs` as keywords."""
+
+        def compute(study: Study, progress: Callback) -> Iterable[Exhibit]:
+            return exhibits(study, **{name: getattr(self, name) for name in inputs})
+
+        return self.section(compute, *inputs, **waiting)
+
+    def download(self, label: str, filename: str, make: Callable[[Study], bytes]) -> Download:
+        """A button that saves what `make(study)` returns."""
         size = {"sizing_mode": None, "width": 50 + 7 * len(label), "align": "end"}
-        return Download(filename, lambda progress: make(self.study, progress), self.jobs, label=label, **size)
+        return Download(filename, lambda: make(self.study), self.jobs, label=label, **size)
 
     @param.depends("study", watch=True)
     def _adopt_study(self) -> None:
@@ -96,3 +98,12 @@ class Page(pn.viewable.Viewer):
             outdated, self._outdated = self._outdated, set()
             for section in filter(outdated.__contains__, self.sections):
                 section.update(self.study)
+
+
+class PairPage(Page):
+    """A page about one language pair at a time."""
+
+    language = param.Selector(label="Language pair")
+
+    def prepare(self, study: Study) -> None:
+        self.offer("language", study.languages)

@@ -4,9 +4,10 @@ import gc
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import holoviews.plotting.bokeh.plot
 import panel as pn
 from panel.auth import LogoutHandler
 
@@ -16,6 +17,7 @@ from qedash.app import access
 def patch_libraries() -> None:
     _keep_login_pages_local()
     _end_tabs_at_log_out()
+    keep_validation_on()
     # Bokeh gives this warning at the first click in any card that was added after the page loaded.
     warnings.filterwarnings("ignore", "reference already known")
     # The event loop waits one switch interval for a busy worker at every read and write.
@@ -29,6 +31,14 @@ def never_collected() -> Iterator[None]:
     yield
     gc.freeze()
     gc.enable()
+
+
+def keep_validation_on() -> None:
+    """HoloViews switches Bokeh's validation off for the whole process while it draws.
+
+    A figure that the server sent meanwhile would have its columns of colours taken for single colours.
+    """
+    holoviews.plotting.bokeh.plot.validate = nullcontext
 
 
 def _keep_login_pages_local() -> None:

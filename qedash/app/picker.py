@@ -7,9 +7,9 @@ import param
 
 from qedash.app.components.notice import Notice
 from qedash.app.components.upload import Upload
-from qedash.app.look import button, stack, widget
 from qedash.app.sources import SIMULATED_SIZES, Source
 from qedash.app.state import State
+from qedash.app.widgets import button, stack, widget
 from qedash.corpus import PUBLIC_SETS
 from qedash.corpus.simulate.team import PAPER_ROWS
 

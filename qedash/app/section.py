@@ -1,24 +1,23 @@
 """One part of a page: the work that fills it, and the cards that show the results as they arrive."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import panel as pn
 import param
 
+from qedash import progress
 from qedash.app.components.card import Card, FigureCard, TableCard
 from qedash.app.components.notice import Notice
 from qedash.app.jobs import Job, Jobs
-from qedash.app.look import stack
-from qedash.app.results import Figure, Note, Result, Table, Text
+from qedash.app.widgets import stack
 from qedash.errors import QedashError
+from qedash.exhibits import Exhibit, Figure, Note, Table, Text
+from qedash.exhibits.kinds import key_of
 from qedash.plots.theme import render
-from qedash.progress import Progress
+from qedash.study import Study
 
-if TYPE_CHECKING:
-    from qedash.study.study import Study
-
-Compute = Callable[["Study", Progress], Iterable[Result]]
+type Compute = Callable[[Study, progress.Callback], Iterable[Exhibit]]
 _CARDS = {Figure: FigureCard, Table: TableCard, Text: Card, Note: Notice}
 
 
@@ -35,7 +34,7 @@ class Section(pn.viewable.Viewer):
         self._job: Job | None = None
         self._asked = False
         self._keys: list[object] = []  # of this run's results, in the order of their cards
-        self.results: list[Result] = []
+        self.results: list[Exhibit] = []
         self._notice = Notice(self.run)
         self._cards = stack()
 
@@ -65,9 +64,9 @@ class Section(pn.viewable.Viewer):
         self._asked, self._keys, self.results = True, [], []
         study = self._study
 
-        def work(progress: Progress) -> Iterator[tuple[Result, Any]]:
-            for result in self._compute(study, progress) if study else ():
-                yield result, render(result.plot, result.frame) if isinstance(result, Figure) else None
+        def work() -> Iterator[tuple[Exhibit, Any]]:
+            for result in self._compute(study, progress.relay()) if study else ():
+                yield result, _drawn(result)
 
         self._job = self._jobs.start(work, self._place, self._follow)
 
@@ -84,10 +83,10 @@ class Section(pn.viewable.Viewer):
         self.error = job.error
         self._notice.follow(job, retry="Resume")
 
-    def _place(self, drawn: tuple[Result, Any]) -> None:
+    def _place(self, drawn: tuple[Exhibit, Any]) -> None:
         """A result replaces the one of the same key. Cards are reused, so that the page does not jump."""
         result, model = drawn
-        key = result.text if isinstance(result, Note) else getattr(result, "key", "") or result.title
+        key = key_of(result)
         if key not in self._keys:
             self._keys.append(key)
         place = self._keys.index(key)
@@ -95,14 +94,29 @@ class Section(pn.viewable.Viewer):
         kind = _CARDS[type(result)]
         reusable = place < len(self._cards) and type(self._cards[place]) is kind
         card: Any = self._cards[place] if reusable else kind()
-        match result:
-            case Figure():
-                card.draw(result, model)
-            case Table():
-                card.fill(result)
-            case Text():
-                card.write(result)
-            case Note():
-                card.say(result.text, result.tone)
+        _fill(card, result, model)
         if not reusable:
             self._cards.objects = [*self._cards.objects[:place], card, *self._cards.objects[place + 1 :]]
+
+
+def show(exhibits: Iterable[Exhibit]) -> pn.Column:
+    """Lay `exhibits` out in a notebook as the dashboard would. The modules of `qedash.exhibits` make them."""
+    latest = {key_of(exhibit): exhibit for exhibit in exhibits}.values()
+    return stack(*(_fill(_CARDS[type(exhibit)](), exhibit, _drawn(exhibit)) for exhibit in latest))
+
+
+def _drawn(exhibit: Exhibit) -> Any:
+    return render(exhibit.plot, exhibit.frame) if isinstance(exhibit, Figure) else None
+
+
+def _fill(card: Any, exhibit: Exhibit, model: Any) -> Any:
+    match exhibit:
+        case Figure():
+            card.draw(exhibit, model)
+        case Table():
+            card.fill(exhibit)
+        case Text():
+            card.write(exhibit)
+        case Note():
+            card.say(exhibit.text, exhibit.tone)
+    return card

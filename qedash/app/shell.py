@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 import panel as pn
 import param
 
-from qedash.app import link
+from qedash.app import url_state
 from qedash.app.access import on_log_out
 from qedash.app.banners import Banners
 from qedash.app.choices import Choices
@@ -20,13 +20,13 @@ from qedash.app.components.download import Download
 from qedash.app.components.frame import Frame
 from qedash.app.components.notice import Notice
 from qedash.app.components.upload import Upload
-from qedash.app.look import stack
 from qedash.app.memory import release_memory
 from qedash.app.pages import FIRST_PAGE, PAGES, page_class
 from qedash.app.picker import DataPicker
 from qedash.app.sidebar import Sidebar
 from qedash.app.sources import study_of
 from qedash.app.state import State
+from qedash.app.widgets import stack
 from qedash.study import Selection
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Shell:
         pn.state.on_session_destroyed(self._on_destroyed)
         on_log_out(partial(state.jobs.soon, self._end))
         self._banners.first_page = view == FIRST_PAGE
-        self._banners.remark(link.restore(state, query))
+        self._banners.remark(url_state.restore(state, query))
 
     def _show_page(self, *events: param.parameterized.Event) -> None:
         state, view = self._state, self._frame.view
@@ -120,7 +120,7 @@ class Shell:
     def _write_link(self, *_: param.parameterized.Event) -> None:
         if self._state.corpus is not None:  # until then, the old link must survive
             view = self._frame.view
-            query = ({} if view == FIRST_PAGE else {"view": view}) | link.query_of(self._state)
+            query = ({} if view == FIRST_PAGE else {"view": view}) | url_state.query_of(self._state)
             self._frame.query = urlencode(query, safe=",")
 
     def _on_destroyed(self, session: object) -> None:
@@ -154,5 +154,5 @@ def _specimens(state: State) -> list[pn.viewable.Viewable]:
 
     While it waits for a component to compile, Bokeh misses other changes to the same column.
     """
-    download = Download("", lambda progress: b"", state.jobs)
+    download = Download("", bytes, state.jobs)
     return [Card(), FigureCard(), TableCard(), Notice(), Upload(), download, Chooser(Choices().param.models)]

@@ -9,11 +9,10 @@ import param
 
 from qedash.app.components.download import Download
 from qedash.app.components.notice import Notice
-from qedash.app.look import button, stack, widget
 from qedash.app.picker import DataPicker
 from qedash.app.state import State
+from qedash.app.widgets import button, stack, widget
 from qedash.errors import QedashError
-from qedash.progress import Progress
 from qedash.study import train
 
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
@@ -79,12 +78,12 @@ class Sidebar(pn.viewable.Viewer):
         self._expert.visible = not self._expert.visible
         self._unfold.label = "Expert settings " + ("▴" if self._expert.visible else "▾")
 
-    def _model_file(self, progress: Progress) -> bytes:
+    def _model_file(self) -> bytes:
         """What `qedash train` would save for the selection on screen: it learns from the test rows too."""
         study = self._state.study
         if study is None:
             raise QedashError("There is no model yet: press Train first.")
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "model.qedash"
-            train(study.corpus, study.selection, progress=progress).save(path)
+            train(study.corpus, study.selection).save(path)
             return path.read_bytes()

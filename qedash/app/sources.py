@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from qedash import progress
 from qedash.corpus import Corpus
 from qedash.corpus.simulate import DEFAULT_ROWS, simulate
 from qedash.corpus.simulate.team import PAPER_ROWS
-from qedash.progress import Progress
 from qedash.study import Selection, Study, open_corpus
 
 SIMULATED_SIZES = (2_000, DEFAULT_ROWS, 30_000, PAPER_ROWS, 10 * PAPER_ROWS)
@@ -26,11 +26,11 @@ class Source:
     rows: int = DEFAULT_ROWS
     columns: Mapping[str, str] | None = None
 
-    def read(self, progress: Progress) -> Corpus:
-        progress(0, "Simulating post-edits" if self.kind == "simulated" else "Reading the data")
+    def read(self) -> Corpus:
+        progress.report("Simulating post-edits" if self.kind == "simulated" else "Reading the data")
         if self.kind == "simulated" and self.rows != DEFAULT_ROWS:
             return _shared_corpus(simulate(self.rows))
-        return _shared_corpus(open_corpus(*self.items, columns=self.columns, progress=progress))
+        return _shared_corpus(open_corpus(*self.items, columns=self.columns))
 
 
 def with_pseudonyms(corpus: Corpus) -> Corpus:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import param
 
+from qedash import progress
 from qedash.app.choices import Choices, Options
 from qedash.app.jobs import Job, Jobs, Work
 from qedash.app.sources import Source, study_of, with_pseudonyms
 from qedash.corpus import Corpus
 from qedash.errors import QedashError
-from qedash.progress import Progress
 from qedash.study import FitSpec, Scope, Study
-from qedash.study.selection import GP_MODELS
+from qedash.study.model_types import MODEL_TYPES
 
 
 class State(param.Parameterized):
@@ -51,7 +51,7 @@ class State(param.Parameterized):
             self._announce(source)
             self._present(corpus)
 
-        self._start("reading", lambda progress: [source.read(progress)], adopt)
+        self._start("reading", lambda: [source.read()], adopt)
 
     def read_again(self) -> None:
         self.open(self.wanted, self._on_loaded)
@@ -67,14 +67,14 @@ class State(param.Parameterized):
         self.jobs.cancel(but=self.reading)
         corpus = self.corpus
 
-        def work(progress: Progress) -> Iterator[Study]:
+        def work() -> Iterator[Study]:
             study = study_of(corpus, self.choices.selection())
-            progress(0, "Setting test segments aside")
+            progress.report("Setting test segments aside")
             _ = study.languages, study.signature  # pages read these on the event loop
             yield study
-            models = [name for name in (*GP_MODELS, "offset") if name in study.selection.models]
+            models = [name for name in study.selection.models if MODEL_TYPES[name].richness]
             specs = [FitSpec(model, Scope((language,))) for language in study.languages for model in models]
-            list(study.fits(specs, progress))
+            list(study.fits(specs))
 
         self._start("job", work, self._show)
 
@@ -104,7 +104,7 @@ class State(param.Parameterized):
         self.param.update(corpus=None, study=None, stale=False)
         pseudonyms = self.pseudonyms
 
-        def work(progress: Progress) -> Iterator[tuple[Corpus, Options]]:
+        def work() -> Iterator[tuple[Corpus, Options]]:
             shown = with_pseudonyms(named) if pseudonyms else named
             yield shown, Options.of(shown)
 

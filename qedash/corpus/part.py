@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from qedash.corpus.messages import counted as counted
-
 # Reasons to skip a row that more than one reader needs.
 FROM_SCRATCH = "translated from scratch, with no MT to edit"
 LOCKED = "locked"

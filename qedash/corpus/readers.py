@@ -8,7 +8,7 @@ import pandas as pd
 from qedash.corpus import wmt
 from qedash.corpus.cat import markup, matecat, memoq, pet, phrase, qualitivity, tmx, trados, xliff
 from qedash.corpus.cat.bilingual import Export, Segment
-from qedash.corpus.files import ARCHIVE_SUFFIXES, File, Siblings
+from qedash.corpus.files import File, Siblings
 from qedash.corpus.part import Part
 from qedash.corpus.public import layouts
 from qedash.corpus.tables import formats
@@ -76,10 +76,3 @@ XML_FORMATS = (
     XmlFormat("PET", (".per", ".pej"), "job", pet.read, pet.ADVICE),
     XmlFormat("Qualitivity", (".xml",), "QualitivityProfessional", qualitivity.read, qualitivity.ADVICE),
 )
-
-SUFFIXES = (
-    *(suffix for reader in TABLE_FORMATS for suffix in (*reader.suffixes, *reader.if_named) if suffix),
-    *(suffix for readers in (XML_FORMATS, FILE_SETS) for reader in readers for suffix in reader.suffixes),
-    *ARCHIVE_SUFFIXES,
-)
-"""Of every file that `load` reads."""

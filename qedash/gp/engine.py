@@ -12,10 +12,8 @@ from qedash import progress
 from qedash.errors import QedashError
 from qedash.gp.inputs import Rows, Scaler, checked_features, checked_labels, checked_tasks
 from qedash.gp.kinds import KINDS, Kind
-from qedash.limits import MAX_INDUCING
+from qedash.limits import MAX_INDUCING, MAX_RANK
 from qedash.threads import single_threaded
-
-MAX_RANK = 20
 
 
 class Prediction(NamedTuple):

@@ -4,13 +4,17 @@ import holoviews as hv
 import pandas as pd
 from bokeh.models import HoverTool
 
-from qedash.plots.theme import FONT, MUTED, model_colour
+from qedash.plots.theme import FONT, MUTED
+from qedash.study.model_types import MODEL_TYPES
 
 
 def banded_line(curve: pd.DataFrame, x: str, tooltip: HoverTool) -> hv.Overlay:
     """One model's points, joined, inside their interval."""
     model, drawn = curve["model"].iloc[0], curve.dropna(subset="pearson")
-    colour, details = model_colour(model), ["pearson", *drawn.columns.intersection(["model", "seconds"])]
+    colour, details = (
+        MODEL_TYPES[model].colour,
+        ["pearson", *drawn.columns.intersection(["model", "seconds"])],
+    )
     band = hv.Area(drawn, x, ["pearson_lower", "pearson_upper"]).opts(color=colour, alpha=0.14, line_alpha=0)
     line = hv.Curve(drawn, x, "pearson", label=model).opts(color=colour, line_width=2.5)
     return (

@@ -11,7 +11,7 @@ from bokeh.models.annotations.legends import Legend, LegendItem
 from qedash.plots.names import name_axis
 from qedash.plots.score_bars import STAR, bar_table, bars, finish, labels, value_range, whiskers
 from qedash.plots.theme import FONT, INK, MUTED, styled
-from qedash.study.evaluation import METRICS
+from qedash.stats.metrics import METRICS
 
 MOST_GROUPS = 14
 _GROUP_WIDTH = 0.8
@@ -19,7 +19,7 @@ _LEGEND_COLUMNS = 4
 
 
 def plot_editor_bars(scores: pd.DataFrame, metric: str = "pearson") -> hv.Rectangles:
-    """One group of bars for each test set: editors, or language pairs where the test sets are pooled."""
+    """Draw a `metric` of `evaluate`'s `scores`, with a group of bars for each editor or language pair."""
     table = bar_table(scores, metric)
     per_editor = (table["editor"] != "").any()
     table["group"] = table["editor"] if per_editor else table["language"]

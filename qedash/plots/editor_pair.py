@@ -10,7 +10,7 @@ from qedash.plots.theme import ACCENT, MUTED, hover, styled
 
 
 def plot_pair(pair: pd.DataFrame) -> hv.Overlay:
-    """Draw the frame of `compare_editors`. It holds segment text, shown on hover, if the frame does."""
+    """Draw the `pair` that `compare_editors` returns. The figure holds the segments' text, for hovering."""
     first, second, unit = pair.iloc[0][["first", "second", "unit"]]
     efforts = ["first_effort", "second_effort"]
     low, high = pair[efforts].min(axis=None), pair[efforts].max(axis=None)

@@ -13,7 +13,7 @@ _MOST_FEATURES = 12
 
 
 def plot_levels(profiles: pd.DataFrame) -> hv.Overlay:
-    """Draw the levels in the frame of `editor_profiles`."""
+    """Draw each editor's level, from the `profiles` that `editor_profiles` returns."""
     return _dots(profiles, "level", f"Level ({profiles['level_unit'].iloc[0]})")
 
 
@@ -24,7 +24,7 @@ def plot_noise(profiles: pd.DataFrame) -> hv.Overlay:
 
 
 def plot_sharing(gains: pd.DataFrame) -> hv.Overlay:
-    """Draw the frame of `sharing_gains`."""
+    """Draw the `gains` that `sharing_gains` returns."""
     return _dots(gains, "gain", "Gain in Pearson correlation, multitask over individual", against_zero=True)
 
 

@@ -9,15 +9,15 @@ from bokeh.models import CustomJSHover, HoverTool
 
 from qedash.plots.names import name_axis
 from qedash.plots.theme import DIVERGING, INK, MUTED, PALETTE, styled
-from qedash.study.relationships.camps import MOST_MARKED
 
+MOST_MARKED = 50  # a heatmap of more editors has no room for marks in its cells
 _MOST_WITH_VALUES = 16
 _MOST_WITH_INTERVALS = 10
 _UNSUPPORTED = "#d6d5d2"
 
 
 def plot_heatmap(cells: pd.DataFrame, measure: str = "correlation") -> hv.Overlay:
-    """Draw `correlation`, `covariance` or `normalised` from `correlations`. Row i is at y = i."""
+    """Draw the `cells` that `correlations` returns. `measure` is correlation, covariance or normalised."""
     names = list(cells["first"].cat.categories)
     size, places = len(names), np.arange(len(names))
     limit = float(cells[measure].abs().max()) if measure == "covariance" else 1.0

@@ -8,6 +8,7 @@ from qedash.plots.theme import hover, styled
 
 
 def plot_inducing_curve(curve: pd.DataFrame) -> hv.Overlay:
+    """Draw the `curve` that `inducing_curve` returns."""
     tooltip = hover(
         ("Inducing points", "inducing", "0,0"),
         ("Pearson", "pearson", "0.000"),

@@ -5,10 +5,10 @@ import pandas as pd
 
 from qedash.plots.curves import banded_line, log_limits, marker_at
 from qedash.plots.theme import hover, styled
-from qedash.study.evaluation import crossing_point
 
 
 def plot_learning_curve(curve: pd.DataFrame) -> hv.Overlay:
+    """Draw the `curve` that `learning_curve` returns."""
     individual, multitask = (
         banded_line(
             curve[curve["model"] == model],
@@ -18,8 +18,8 @@ def plot_learning_curve(curve: pd.DataFrame) -> hv.Overlay:
         for model in ("individual", "multitask")
     )
     figure = individual * multitask
-    if crossing := crossing_point(curve):
-        figure *= marker_at(crossing, curve, "level from here")
+    if curve["keeps_up"].any():
+        figure *= marker_at(curve["rows"][curve["keeps_up"]].min(), curve, "level from here")
     return styled(
         figure,
         logx=True,

@@ -7,13 +7,13 @@ import pandas as pd
 from qedash.plots.names import name_axis
 from qedash.plots.score_bars import STAR, bar_table, bars, finish, labels, value_range, whiskers
 from qedash.plots.theme import styled
-from qedash.study.evaluation import METRICS
+from qedash.stats.metrics import METRICS
 
 _MOST_INDIVIDUAL_BARS = 10
 
 
 def plot_pooled_bars(scores: pd.DataFrame, metric: str = "pearson") -> hv.Rectangles:
-    """A named bar for each model, by Pearson correlation. Of many individual models, only the extremes."""
+    """Draw a `metric` of `evaluate`'s `scores`, a bar a model. Of many individual models, the extremes."""
     table = bar_table(scores, metric).sort_values("pearson", ascending=False, kind="stable")
     individual = table[table["trained_on"] != ""]
     place = individual.groupby("language").cumcount()

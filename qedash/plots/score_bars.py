@@ -10,9 +10,10 @@ from bokeh.models import ColumnDataSource, NumeralTickFormatter
 from bokeh.models.annotations.geometry import Whisker
 from bokeh.models.annotations.labels import LabelSet
 
-from qedash.plots.theme import FONT, INK, hover, model_colour
-from qedash.study.evaluation import METRICS, SETTINGS
-from qedash.study.evaluation.descriptions import formatted
+from qedash.plots.theme import FONT, INK, hover
+from qedash.stats.metrics import METRICS
+from qedash.study.evaluation import SETTINGS
+from qedash.study.model_types import MODEL_TYPES
 
 STAR = "★"
 _TASK_HATCHES = {"": "/", "both": "/", "editor": ".", "language": "\\"}
@@ -23,17 +24,19 @@ def bar_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     lower, upper = scores[f"{metric}_lower"], scores[f"{metric}_upper"]
     cross_lingual = scores["setting"].map(lambda number: SETTINGS[number].cross_lingual).astype(bool)
     hatch = scores["tasks"].map(_TASK_HATCHES).where(cross_lingual, " ")
+    variants = [
+        name for name, model in MODEL_TYPES.items() if model.told_editor or model.oracle_of not in ("", "y")
+    ]
+    formatted = METRICS[metric].format
     reason = scores["reason"].where(scores["reason"] != "", "does not apply")
     return scores.assign(
         value=scores[metric].where(lower.notna()),
         lower=lower,
         upper=upper,
-        shown=[formatted(score, metric) for score in scores[metric]],
-        interval=[
-            f"{formatted(a, metric)} to {formatted(b, metric)}" for a, b in zip(lower, upper, strict=True)
-        ],
-        colour=scores["model"].map(model_colour),
-        hatch=hatch.mask(scores["model"].str.endswith(("+editor", "-hter")), "x"),
+        shown=[formatted(score) for score in scores[metric]],
+        interval=[f"{formatted(a)} to {formatted(b)}" for a, b in zip(lower, upper, strict=True)],
+        colour=scores["model"].map(lambda name: MODEL_TYPES[name].colour),
+        hatch=hatch.mask(scores["model"].isin(variants), "x"),
         star=scores["star"] & (metric == "pearson"),  # Williams's test is about Pearson's correlation
         missing=reason.where(lower.isna(), ""),
     )

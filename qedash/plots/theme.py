@@ -2,11 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from typing import Any
 
 import holoviews as hv
-import holoviews.plotting.bokeh.plot as bokeh_plots  # registers the back end, with no notebook output
+import holoviews.plotting.bokeh  # registers the back end, with no notebook output
 import pandas as pd
 from bokeh.document import Document
 from bokeh.models import HoverTool
@@ -20,28 +19,11 @@ ACCENT = "#0072b2"
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 PALETTE = (ACCENT, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#44484d")
-MODEL_COLOURS = {
-    "multitask": ACCENT,
-    "individual": "#e69f00",
-    "pooled": "#009e73",
-    "offset": "#56b4e9",
-    "svr": "#cc79a7",
-    "trees": "#d55e00",
-    "mean": "#a9b1ba",
-}
+GREY = "#a9b1ba"
 DIVERGING = list(interp_palette(RdBu11[::-1], 255))
 """Red through white to blue. Give it limits that are symmetric about 0."""
 
-hv.Store.set_current_backend("bokeh")
 _drawing = threading.Lock()
-# HoloViews would switch Bokeh's validation off for the whole process while it draws. A figure that the
-# server sent meanwhile would have its columns of colours taken for single colours, and break the page.
-bokeh_plots.validate = nullcontext
-
-
-def model_colour(model: str) -> str:
-    """A model's colour. Oracles, which are no real predictors, share a dark grey."""
-    return MODEL_COLOURS.get(model.removesuffix("+editor"), PALETTE[-1])
 
 
 def hover(*rows: tuple[str, ...]) -> HoverTool:
@@ -63,6 +45,7 @@ def styled(figure: Any, *, height: int = 380, hooks: Iterable[Callable] = (), **
 def render(plot: Callable[[pd.DataFrame], Any], frame: pd.DataFrame) -> Any:
     """Draw `plot(frame)` as a Bokeh model. HoloViews keeps options in one store, so threads take turns."""
     with _drawing:
+        hv.Store.set_current_backend("bokeh")  # a notebook may have chosen another
         # `hv.render` would change Bokeh's current document, which may be another user's tab.
         renderer = hv.renderer("bokeh").instance(mode="server")
         return renderer.get_plot(plot(frame), doc=Document()).state

@@ -6,7 +6,7 @@ import holoviews as hv
 import pandas as pd
 from bokeh.models import NumeralTickFormatter
 
-from qedash.plots.theme import ACCENT, INK, PALETTE, hover, model_colour, styled
+from qedash.plots.theme import ACCENT, GREY, INK, PALETTE, hover, styled
 from qedash.study.planning.thresholds import EVERYONE
 
 _FEWEST_SEGMENTS = 20  # a rate over fewer is mostly noise
@@ -42,7 +42,7 @@ def _curves(thresholds: pd.DataFrame, value: str, title: str, style: str, refere
     )
     layers = [
         hv.Contours(lines, ["light_share", value], "editor", label="Single editors").opts(
-            color=model_colour("mean"), tools=[hover(("Editor", "editor"))], show_legend=True
+            color=GREY, tools=[hover(("Editor", "editor"))], show_legend=True
         ),
         hv.Curve(team, "light_share", [value, "threshold"], label="Everyone").opts(
             color=ACCENT, line_width=3, tools=[tooltip]

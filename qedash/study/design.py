@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 import qedash.features  # loads Numba on first use, which a cached result never needs
+from qedash import progress
+from qedash.cache import cached
+from qedash.effort.prepared_job import word_risk_of
 from qedash.features.sets import ANSWERS, VISIBLE
 from qedash.hashing import content_hash
-from qedash.progress import Progress, part
 from qedash.storage import State
-from qedash.study.cache import cached
 from qedash.study.executor import Executor
 from qedash.study.selection import Selection
 
@@ -68,13 +69,13 @@ class LanguageFeatures:
     def key(self) -> str:
         return content_hash(self._learning_key, self._held_out())
 
-    def featurizer(self, progress: Progress) -> Featurizer:
-        return qedash.features.Featurizer.from_state(self._learned(progress)["featurizer"])
+    def featurizer(self) -> Featurizer:
+        return qedash.features.Featurizer.from_state(self._learned()["featurizer"])
 
-    def frame(self, progress: Progress) -> pd.DataFrame:
+    def frame(self) -> pd.DataFrame:
         """The features, under the rows' index."""
         if not self._parts:
-            state = cached(self.key, lambda: self._compute(progress), progress)
+            state = cached(self.key, lambda: self._compute())
             self._parts = [
                 (
                     self._rows.index[self._rows["held_out"] == held_out],
@@ -103,18 +104,18 @@ class LanguageFeatures:
         rows = self._with_text(self._rows[chosen], names)
         return rows[[name for name in rows if name in names or name.startswith("feature_")]]
 
-    def _learned(self, progress: Progress) -> State:
+    def _learned(self) -> State:
         def learn() -> State:
-            return self._executor.run(_learn, self._training(), self._options, progress=progress)
+            return self._executor.run(_learn, self._training(), self._options)
 
-        return cached(self._learning_key, learn, progress)
+        return cached(self._learning_key, learn)
 
-    def _compute(self, progress: Progress) -> State:
-        learned, held_out = self._learned(part(progress, 0, 0.9)), self._held_out()
+    def _compute(self) -> State:
+        with progress.stage(0.9):
+            learned, held_out = self._learned(), self._held_out()
         state = {"training": learned["features"]}
         if len(held_out):
-            rest = part(progress, 0.9, 1)
-            state["held_out"] = self._executor.run(_apply, learned["featurizer"], held_out, progress=rest)
+            state["held_out"] = self._executor.run(_apply, learned["featurizer"], held_out)
         return state
 
 
@@ -122,20 +123,12 @@ def has_text(rows: pd.DataFrame) -> bool:
     return "mt_tokens" in rows and bool((rows["mt_tokens"].str.len() > 0).any())
 
 
-def word_risk_of(features: Features, position: int) -> np.ndarray | None:
-    if features.word_risk is None or features.word_starts is None:
-        return None
-    return features.word_risk[features.word_starts[position] : features.word_starts[position + 1]]
-
-
-def _learn(rows: pd.DataFrame, options: State, progress: Progress) -> State:
+def _learn(rows: pd.DataFrame, options: State) -> State:
     featurizer = qedash.features.Featurizer(**options)
     rows = rows.reset_index(drop=True)
-    features = featurizer.fit_transform(rows.drop(columns="y"), rows["y"].to_numpy(), progress)
+    features = featurizer.fit_transform(rows.drop(columns="y"), rows["y"].to_numpy())
     return {"featurizer": featurizer.state(), "features": vars(features)}
 
 
-def _apply(featurizer: State, rows: pd.DataFrame, progress: Progress) -> State:
-    return vars(
-        qedash.features.Featurizer.from_state(featurizer).transform(rows.reset_index(drop=True), progress)
-    )
+def _apply(featurizer: State, rows: pd.DataFrame) -> State:
+    return vars(qedash.features.Featurizer.from_state(featurizer).transform(rows.reset_index(drop=True)))

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from qedash import progress
 from qedash.errors import Cancelled, QedashError
-from qedash.progress import Progress, part, silent
 
 _MOST_LOCAL_SLOTS = 4  # each slot holds its own working memory
 
@@ -18,32 +18,30 @@ class Executor:
     def __init__(self) -> None:
         self.slots = min(os.cpu_count() or 1, _MOST_LOCAL_SLOTS)
 
-    def run[Result](self, function: Callable[..., Result], *arguments: Any, progress: Progress) -> Result:
-        """Call a module-level function, whose last parameter is `progress`."""
-        return function(*arguments, progress)
+    def run[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a module-level function."""
+        return function(*arguments)
 
-    def each[Item, Result](
-        self, work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
-    ) -> Iterator[Result]:
+    def each[Item, Result](self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """Yield `work` of each item in order, keeping `slots` of them under way."""
         if self.slots == 1 or len(items) <= 1:
-            for i, item in enumerate(items):
-                yield work(item, part(progress, i / len(items), (i + 1) / len(items)))
+            yield from map(work, progress.each(items))
             return
-        shares = [0.0] * len(items)
-        stopped = threading.Event()
+        shares, stopped = [0.0] * len(items), threading.Event()
 
         def start(i: int) -> Result:
             def report(done: float, step: str) -> None:
                 if stopped.is_set():
                     raise Cancelled
                 shares[i] = done
-                progress(sum(shares) / len(shares), step)
+                overall(sum(shares) / len(shares), step)
 
-            result = work(items[i], report)
+            with progress.listening(report):
+                result = work(items[i])
             shares[i] = 1.0
             return result
 
+        overall = progress.relay()
         with ThreadPoolExecutor(self.slots) as threads:
             try:
                 yield from threads.map(start, range(len(items)))
@@ -67,13 +65,13 @@ class ClusterExecutor(Executor):
             raise QedashError(f"No Dask scheduler answers at {address}.") from None
         self.slots = max(2, sum(self._client.nthreads().values()))
 
-    def run[Result](self, function: Callable[..., Result], *arguments: Any, progress: Progress) -> Result:
-        future = self._client.submit(function, *arguments, silent, pure=False)
+    def run[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
+        future = self._client.submit(function, *arguments, pure=False)
         finished = threading.Event()
         future.add_done_callback(lambda _: finished.set())
         try:
             while not finished.wait(0.2):
-                progress(0.0, "Working on the cluster")
+                progress.report("Working on the cluster")
             return future.result()
         finally:
             future.cancel()

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 import qedash.gp
-from qedash.progress import Progress, part
+from qedash import progress
+from qedash.effort.calibration import Gaussian
+from qedash.effort.labels import Label, word_counts
+from qedash.effort.predictor import Predictor
 from qedash.storage import State
-from qedash.study.calibration import Gaussian
 from qedash.study.design import Scope
-from qedash.study.labels import Label, word_counts
-from qedash.study.predictor import Predictor
 
 if TYPE_CHECKING:
-    from qedash.gp import MultitaskGP, StockGP
+    from qedash.gp import FastEngine, StockEngine
 
 _TASK_COLUMNS = {"both": ["language", "editor"], "editor": ["editor"], "language": ["language"]}
 
@@ -46,7 +46,7 @@ class Fit:
         return Predictor.from_state(self._state["predictor"])
 
     @property
-    def gp(self) -> MultitaskGP | StockGP:
+    def gp(self) -> FastEngine | StockEngine:
         return self.predictor.gp
 
     @cached_property
@@ -85,18 +85,17 @@ def task_numbers(tasks: pd.DataFrame, rows: pd.DataFrame, spec: FitSpec) -> np.n
     return pd.MultiIndex.from_frame(tasks[columns]).get_indexer(pd.MultiIndex.from_frame(rows[columns]))
 
 
-def train_and_predict(
-    options: State, label: Label, X: np.ndarray, rows: pd.DataFrame, progress: Progress
-) -> State:
+def train_and_predict(options: State, label: Label, X: np.ndarray, rows: pd.DataFrame) -> State:
     """Train on the rows (y, task, words, held_out) that are not held out, and predict the others."""
     options = dict(options)
-    engine = qedash.gp.StockGP if options.pop("engine") == "gpy" else qedash.gp.MultitaskGP
+    engine = qedash.gp.StockEngine if options.pop("engine") == "gpy" else qedash.gp.FastEngine
     y, tasks, words, held_out = (rows[name].to_numpy() for name in ("y", "task", "words", "held_out"))
     training = X[~held_out], y[~held_out], tasks[~held_out]
     gp = engine(**options)
-    gp.fit(*training, progress=part(progress, 0, 0.85))
-    progress(0.85, "Calibrating the intervals")
+    with progress.stage(0.85):
+        gp.fit(*training)
+    progress.report("Calibrating the intervals")
     predictor = Predictor.calibrated(label, gp, *training, words[~held_out])
-    progress(0.95, "Predicting the held-out segments")
+    progress.report("Predicting the held-out segments")
     predictions = predictor.report(predictor.gaussian(X[held_out], tasks[held_out], words[held_out]))
     return {"predictor": predictor.state(), "seconds": gp.seconds_, "predictions": predictions}

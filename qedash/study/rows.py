@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from qedash.corpus.names import UNKNOWN, editor_key, language_pair
+from qedash.corpus.names import editor_key, language_pair
 from qedash.errors import QedashError
-from qedash.study.phrases import listed
+from qedash.phrases import listed
 from qedash.study.selection import Selection
 
 
@@ -17,19 +17,6 @@ def selected(table: pd.DataFrame, selection: Selection) -> pd.Series:
     if not chosen.any():
         raise QedashError("None of the chosen editors worked in the chosen language pairs.")
     return chosen
-
-
-def language_for(language: str, known: list[str]) -> str:
-    """Which of the language pairs with a model serves rows of this one."""
-    if language in known:
-        return language
-    if len(known) == 1 and UNKNOWN in (language, *known):
-        return known[0]
-    if language == UNKNOWN:
-        raise QedashError(
-            f"The job does not say its language pair, so add a language column ({listed(known)})."
-        )
-    raise QedashError(f"The model has not been trained on {language}; it knows {listed(known)}.")
 
 
 def _among(column: pd.Series, wanted: tuple[str, ...], key: Callable[[str], str], noun: str) -> pd.Series:

@@ -1,40 +1,48 @@
 """A corpus and a selection, with every design and model that follows from them made once."""
 
-import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from qedash import progress
+from qedash.cache import Memory, cached, entry_path
 from qedash.corpus import Corpus
 from qedash.corpus.columns import BULKY
 from qedash.corpus.pseudonyms import MEASURE, Pseudonyms
 from qedash.corpus.splits import held_out, published_split, source_groups
+from qedash.effort.labels import Label, choose_label, word_counts
+from qedash.effort.model import EffortModel
+from qedash.effort.pair_model import IDENTIFYING_TEXTS, PairModel, row_hashes
 from qedash.errors import QedashError
 from qedash.hashing import content_hash
-from qedash.progress import Progress, part, silent
+from qedash.phrases import listed
+from qedash.stats.sizes import FEWEST_TO_TRAIN
 from qedash.storage import State
-from qedash.study.cache import WAITING, cached, entry_path
 from qedash.study.design import Design, LanguageFeatures, Scope, has_text
 from qedash.study.executor import Executor
 from qedash.study.fit import Fit, FitSpec, find_tasks, task_numbers, train_and_predict
-from qedash.study.labels import Label, choose_label, word_counts
-from qedash.study.model import IDENTIFYING_TEXTS, EffortModel, LanguageModel, row_hashes
-from qedash.study.phrases import listed
+from qedash.study.model_types import MODEL_TYPES
 from qedash.study.rows import selected
 from qedash.study.selection import Selection
 
-FEWEST_TRAINING_ROWS = 5
 
+class Study(Memory):
+    """A corpus and a selection. Each result is computed when it is first asked for, and then cached.
 
-class Study:
-    """Cheap to make: results are computed when first asked for, then kept here and on disk.
-
-    Without `hold_out`, only rows that the data itself marks as test rows stay out of training.
+    Parameters
+    ----------
+    corpus : Corpus
+        The past work.
+    selection : Selection, optional
+        What to learn from it, and how.
+    hold_out : bool
+        If false, only rows that the data itself marks as test rows stay out of training.
+    executor : Executor, optional
+        Where the work runs. The default is this process.
     """
 
     def __init__(
@@ -45,16 +53,16 @@ class Study:
         hold_out: bool = True,
         executor: Executor | None = None,
     ) -> None:
+        super().__init__()
         self.corpus = corpus
         self.selection = selection or Selection()
         self.hold_out = hold_out
         self.executor = executor or Executor()
         self._features: dict[str, LanguageFeatures] = {}
-        self._results: dict[Hashable, Any] = {}
-        self._turns: dict[Hashable, threading.Lock] = {}
 
     @cached_property
     def label(self) -> Label:
+        """What is predicted."""
         return choose_label(self.corpus.table[self._selected], self.selection.label)
 
     @property
@@ -69,6 +77,7 @@ class Study:
 
     @cached_property
     def languages(self) -> list[str]:
+        """The language pairs that have enough rows."""
         return sorted(self.rows["language"].unique())
 
     @cached_property
@@ -120,13 +129,13 @@ class Study:
         )
         return Study(corpus, selection, hold_out=self.hold_out, executor=self.executor)
 
-    def design(self, scope: Scope, progress: Progress = silent) -> Design:
-        return self.remember(scope, lambda: self._design(scope, progress), progress)
+    def design(self, scope: Scope) -> Design:
+        return self.remember(scope, lambda: self._design(scope))
 
-    def fit(self, spec: FitSpec, progress: Progress = silent) -> Fit:
-        return self.remember(spec, lambda: self._fit(spec, progress), progress)
+    def fit(self, spec: FitSpec) -> Fit:
+        return self.remember(spec, lambda: self._fit(spec))
 
-    def fits(self, specs: Sequence[FitSpec], progress: Progress = silent) -> Iterator[Fit]:
+    def fits(self, specs: Sequence[FitSpec]) -> Iterator[Fit]:
         """The fits in order, each as soon as it is ready."""
         # Fits of one scope all wait for its features, so start one of each scope first.
         distinct = list(dict.fromkeys(specs))
@@ -134,30 +143,14 @@ class Study:
             spec: sum(other.scope == spec.scope for other in distinct[:i]) for i, spec in enumerate(distinct)
         }
         waiting, ready = list(specs), {}
-        for fit in self.executor.each(self.fit, sorted(turns, key=turns.__getitem__), progress):
+        for fit in self.executor.each(self.fit, sorted(turns, key=turns.__getitem__)):
             ready[fit.spec] = fit
             while waiting and waiting[0] in ready:
                 yield ready[waiting.pop(0)]
 
-    def remember[Result](
-        self, key: Hashable, compute: Callable[[], Result], progress: Progress = silent
-    ) -> Result:
-        """Keep a result for as long as this study lives. Of the threads that ask, one computes it."""
-        turn = self._turns.setdefault(key, threading.Lock())
-        while not turn.acquire(timeout=0.2):
-            progress(0.0, WAITING)
-        try:
-            if key not in self._results:
-                self._results[key] = compute()
-            return self._results[key]
-        finally:
-            turn.release()
-
-    def cached(
-        self, name: str, settings: object, compute: Callable[[], State], progress: Progress = silent
-    ) -> State:
+    def cached(self, name: str, settings: object, compute: Callable[[], State]) -> State:
         """Keep any other costly result of this study. Pseudonyms share entries, so store no names."""
-        return cached(content_hash(self._key, name, settings), compute, progress)
+        return cached(content_hash(self._key, name, settings), compute)
 
     def has(self, name: str, settings: object) -> bool:
         """Whether `cached` would find that result."""
@@ -165,20 +158,22 @@ class Study:
 
     def main_spec(self, language: str) -> FitSpec:
         """The model that makes this language pair's predictions: the richest of the chosen types."""
-        for kind in ("multitask", "offset", "individual", "pooled"):
-            if kind in self.selection.models:
-                return FitSpec(kind, Scope((language,)))
-        raise QedashError("This needs an individual, pooled or multitask model, so choose one of them too.")
+        richest = max(map(MODEL_TYPES.__getitem__, self.selection.models), key=lambda model: model.richness)
+        if not richest.richness:
+            raise QedashError(
+                "This needs an individual, pooled or multitask model, so choose one of them too."
+            )
+        return FitSpec(richest.name, Scope((language,)))
 
-    def model(self, progress: Progress = silent) -> EffortModel:
+    def model(self) -> EffortModel:
         """The main model of every language pair, ready to predict and to save."""
         specs = [self.main_spec(language) for language in self.languages]
         languages = {}
-        for fit in self.fits(specs, part(progress, 0, 0.95)):
+        for fit in self.fits(specs):
             (language,) = fit.spec.scope.languages
             rows = self.rows_in(fit.spec.scope)
-            languages[language] = LanguageModel(
-                self._features_of(language).featurizer(part(progress, 0.95, 1)),
+            languages[language] = PairModel(
+                self._features_of(language).featurizer(),
                 fit.predictor,
                 tuple(fit.tasks["editor"]),
                 row_hashes(self.with_text(rows[~rows["held_out"]], IDENTIFYING_TEXTS)),
@@ -199,14 +194,14 @@ class Study:
         chosen = table.assign(held_out=is_test, group=source_groups(table))[self._selected]
         rows, notes = self.label.usable_rows(chosen)
         counts = (~rows["held_out"]).groupby(rows["language"]).sum()
-        scarce = sorted(counts.index[counts < FEWEST_TRAINING_ROWS])
+        scarce = sorted(counts.index[counts < FEWEST_TO_TRAIN])
         if len(scarce) == len(counts):
             raise QedashError(
-                f"There is too little data: a language pair needs at least {FEWEST_TRAINING_ROWS} "
+                f"There is too little data: a language pair needs at least {FEWEST_TO_TRAIN} "
                 f"training rows with a usable {self.label.name} value."
             )
         if scarce:
-            notes.append(f"Left out for having under {FEWEST_TRAINING_ROWS} training rows: {listed(scarce)}.")
+            notes.append(f"Left out for having under {FEWEST_TO_TRAIN} training rows: {listed(scarce)}.")
         rows = rows[~rows["language"].isin(scarce)]
         self.label.require_measured(rows)
         return rows, notes
@@ -232,21 +227,24 @@ class Study:
             self._features.setdefault(language, self.features_from(self.rows_in(Scope((language,)))))
         return self._features[language]
 
-    def _design(self, scope: Scope, progress: Progress) -> Design:
+    @progress.stage(0.7)
+    def _design(self, scope: Scope) -> Design:
         features = {language: self._features_of(language) for language in scope.languages}
 
-        def frame(language: str, report: Progress) -> pd.DataFrame:
-            return features[language].frame(part(report, 0, 1, f"{language}: "))
+        def frame(language: str) -> pd.DataFrame:
+            with progress.stage(subject=language):
+                return features[language].frame()
 
         rows = self.rows_in(scope)
         # A column that one language pair lacks is the indicator of another's MT system.
-        values = pd.concat(self.executor.each(frame, scope.languages, progress)).loc[rows.index].fillna(0.0)
+        values = pd.concat(self.executor.each(frame, scope.languages)).loc[rows.index].fillna(0.0)
         return Design(rows, tuple(values), np.ascontiguousarray(values, float), features)
 
-    def _fit(self, spec: FitSpec, progress: Progress) -> Fit:
+    @progress.stage(0.8)
+    def _fit(self, spec: FitSpec) -> Fit:
         features = [self._features_of(language).key for language in spec.scope.languages]
         rows = self.rows_in(spec.scope)
-        if (~rows["held_out"]).sum() < FEWEST_TRAINING_ROWS:
+        if (~rows["held_out"]).sum() < FEWEST_TO_TRAIN:
             raise QedashError("There is too little data left to train this model.")
         tasks = find_tasks(rows.loc[~rows["held_out"], ["language", "editor"]], spec)
         numbers = pd.DataFrame(
@@ -267,22 +265,31 @@ class Study:
         }
 
         def compute() -> State:
-            share = 0.0 if spec.scope in self._results else 0.7
-            X = self.design(spec.scope, part(progress, 0, share)).X
-            rest = part(progress, share, 1, f"{', '.join(spec.scope.languages)}, {spec.model}: ")
-            return self.executor.run(train_and_predict, options, self.label, X, numbers, progress=rest)
+            X = self.design(spec.scope).X
+            with progress.stage(subject=f"{', '.join(spec.scope.languages)}, {spec.model}"):
+                return self.executor.run(train_and_predict, options, self.label, X, numbers)
 
-        key = content_hash("fit", features, numbers, options, asdict(self.label))
+        key = content_hash("fit", features, numbers, options, self.label.name)
         tested = self.remember(("held out", spec.scope), lambda: self.with_text(rows[rows["held_out"]]))
-        return Fit(spec, tasks, tested, cached(key, compute, progress))
+        return Fit(spec, tasks, tested, cached(key, compute))
 
 
+@progress.reported
 def train(
     corpus: Corpus,
     selection: Selection | None = None,
     *,
     executor: Executor | None = None,
-    progress: Progress = silent,
 ) -> EffortModel:
-    """Train a model for use, on all rows but those that the data marks as test rows."""
-    return Study(corpus, selection, hold_out=False, executor=executor).model(progress)
+    """Train a model for use, on all rows but those that the data marks as test rows.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        The past work.
+    selection : Selection, optional
+        What to learn from it, and how. Of several model types, the richest is trained.
+    executor : Executor, optional
+        Where the work runs.
+    """
+    return Study(corpus, selection, hold_out=False, executor=executor).model()

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from qedash.corpus.simulate import simulated_log
-from qedash.study import EffortModel
+from qedash.effort import EffortModel
 
 QUICK = {"inducing": 30, "features": "quest17"}
 HOSTILE = '<img src=x onerror="console.error(1)">'

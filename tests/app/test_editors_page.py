@@ -2,9 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from qedash.app.pages.editors import EditorsPage
-from qedash.app.results import Figure
 from qedash.corpus import from_frame, write_table
 from qedash.corpus.simulate import simulated_log
+from qedash.exhibits import Figure
 from qedash.study import Selection, Study
 
 MARKUP = "$$<img src=x onerror=alert(1)>$$"

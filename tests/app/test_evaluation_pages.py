@@ -6,11 +6,12 @@ from bokeh.models import LabelSet
 from qedash.app.pages.accuracy import AccuracyPage
 from qedash.app.pages.inducing import InducingPage
 from qedash.app.pages.settings import SettingsPage
-from qedash.app.results import Figure, Note, Table
 from qedash.corpus import from_frame
+from qedash.exhibits import Figure, Note, Table
 from qedash.plots.theme import render
+from qedash.stats.metrics import METRICS
 from qedash.study import Selection, Study, open_corpus
-from qedash.study.evaluation import FIGURES, METRICS
+from qedash.study.evaluation import FIGURES
 
 ODD_NAME = "$$x$$ <b>@{n}"
 

@@ -5,10 +5,11 @@ from qedash.app.pages.forecast import ForecastPage
 from qedash.app.pages.summary import SummaryPage
 from qedash.app.pages.systems import SystemsPage
 from qedash.app.pages.thresholds import ThresholdsPage
-from qedash.app.results import Figure
 from qedash.corpus import from_frame
 from qedash.corpus.simulate import simulated_log
+from qedash.exhibits.summary import ALIKE, LEVELS, LIMITS, TRUST
 from qedash.study import Selection, Study
+from qedash.study.planning.systems import BEST_SINGLE
 
 QUICK = Selection(inducing=30)
 
@@ -30,13 +31,16 @@ def result(page, title):
 
 def test_the_summary_opens_on_sentences_bars_and_heatmap(study):
     results = SummaryPage(study).results
-    assert "segments that the model never saw" in results[0].sentences[0]
-    assert [r.plot.__name__ for r in results if isinstance(r, Figure)] == ["plot_editor_bars", "plot_heatmap"]
+    assert [result.title for result in results[:4]] == [TRUST, LIMITS, LEVELS, ALIKE]
+    assert [getattr(result.plot, "func", result.plot).__name__ for result in results[4:]] == [
+        "plot_editor_bars",
+        "plot_heatmap",
+    ]
 
 
 def test_more_risk_sends_more_to_light_review_and_ones_own_threshold_is_used(study):
     page = ThresholdsPage(study, risk=0.1)
-    assert "Send nothing" in result(page, "Where would").sentence
+    assert result(page, "A threshold for each").frame["Light review"].iloc[0] == 0
     page.risk = 40
     assert result(page, "A threshold for each").frame["Light review"].iloc[0] > 0.3
     page.light = 12
@@ -52,7 +56,7 @@ def test_a_job_is_forecast_without_the_names_in_its_file(study, log, tmp_path):
     page.upload.paths = [path]
     page.split = "documents"
     assert result(page, "The split").frame["Segments"].tolist() == [15, 15]
-    assert b"Wroblewska" not in page.export(".csv", page.study, lambda done, step: None)
+    assert b"Wroblewska" not in page.export(".csv", page.study)
 
 
 def test_a_job_that_cannot_be_read_leaves_the_earlier_forecast(study, log, tmp_path):
@@ -70,5 +74,5 @@ def test_a_better_system_is_found(log):
     mended = flawed.assign(system="New", mt=flawed["post_edit"])
     both = pd.concat([flawed, mended])
     page = SystemsPage(Study(from_frame(both), QUICK))
-    assert "always using New" in result(page, "Does choosing").sentence
+    assert result(page, "Does choosing").frame.set_index("choice")["system"][BEST_SINGLE] == "New"
     assert len(result(page, "Every way").frame) == 6

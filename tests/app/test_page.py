@@ -7,8 +7,8 @@ import pytest
 
 from qedash.app.components.card import TableCard
 from qedash.app.page import Page
-from qedash.app.results import Figure, Table, Text
 from qedash.errors import QedashError
+from qedash.exhibits import Figure, Table, Text
 from qedash.plots.theme import styled
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qedash.app import link
+from qedash.app import url_state
 from qedash.app.sources import Source
 from qedash.app.state import State
 from qedash.corpus import UnknownColumns
@@ -30,7 +30,7 @@ def log(tmp_path_factory):
 
 def opened(log, **query):
     state = State([str(log)])
-    state.remark = link.restore(state, QUICK | query)
+    state.remark = url_state.restore(state, QUICK | query)
     return state
 
 
@@ -69,7 +69,7 @@ def test_pseudonyms_keep_the_same_people_chosen_and_show_no_name(log):
     rows = state.study.rows.index
     state.pseudonyms = True
     assert state.study.rows.index.equals(rows)
-    shown = f"{state.study.signature} {state.choices.param.editors.objects} {link.query_of(state)}"
+    shown = f"{state.study.signature} {state.choices.param.editors.objects} {url_state.query_of(state)}"
     assert not any(name in shown for name in NAMES)
     state.pseudonyms = False
     assert state.choices.editors == ["Zoe Quist"]
@@ -81,7 +81,7 @@ def test_a_link_restores_the_same_results_without_naming_anyone(log, pseudonyms)
     state.choices.param.update(editors=NAMES[:2], label="seconds", rank=2, seed=5, baselines=["offset"])
     state.pseudonyms = pseudonyms
     state.train()
-    query = link.query_of(state)
+    query = url_state.query_of(state)
     assert not any(word in str(query) for word in (*NAMES, log.name))
     assert opened(log, **query).study.signature == state.study.signature
 
@@ -145,7 +145,13 @@ def test_hiding_names_masks_an_error_that_is_already_shown_and_keeps_the_measure
     state.pseudonyms = True
     error = state.reading.error
     shown = str(
-        [error, error.preview, state.choices.param.label.names, state.study.signature, link.query_of(state)]
+        [
+            error,
+            error.preview,
+            state.choices.param.label.names,
+            state.study.signature,
+            url_state.query_of(state),
+        ]
     )
     assert not re.search("Jacinta|Ruiz|Celestina", shown)
     assert state.study.rows["actual"].tolist() == (np.arange(300) % 7).tolist()

@@ -41,8 +41,3 @@ def test_line_aligned_files_keep_their_place_among_tables(write, tmp_path):
     }.items():
         write(name, text)
     assert load(tmp_path, job=True).table["source"].tolist() == ["a", "b", "c"]
-
-
-def test_the_list_of_suffixes_covers_readers_and_archives():
-    assert {".csv", ".txt", ".mxliff", ".src", ".tar.gz"} <= set(readers.SUFFIXES)
-    assert "" not in readers.SUFFIXES

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
+from qedash import progress
 from qedash.corpus.simulate import simulate
 from qedash.errors import QedashError
-from qedash.progress import silent
 from qedash.study import FitSpec, Scope, Selection, Study
 from qedash.study.executor import ClusterExecutor, Executor
 
@@ -37,29 +37,29 @@ def test_a_cluster_gives_the_local_results(cluster, tmp_path, monkeypatch):
 
 
 def test_work_survives_the_loss_of_its_worker(cluster, tmp_path):
-    def die_the_first_time(marker, progress):
+    def die_the_first_time(marker):
         if not marker.exists():
             marker.touch()
             os._exit(1)
         return "finished"
 
-    assert cluster.run(die_the_first_time, tmp_path / "died", progress=silent) == "finished"
+    assert cluster.run(die_the_first_time, tmp_path / "died") == "finished"
     assert (tmp_path / "died").exists()
 
 
 def test_one_failure_stops_the_other_work(cluster):
     finished = []
 
-    def work(item, progress):
+    def work(item):
         if item == 0:
             raise QedashError("Too little data.")
         for _ in range(600):
-            progress(0.0, "Waiting")
+            progress.report("Waiting")
             time.sleep(0.05)
         finished.append(item)
 
     with pytest.raises(QedashError, match="Too little data"):
-        list(cluster.each(work, [0, 1], silent))
+        list(cluster.each(work, [0, 1]))
     assert not finished
 
 

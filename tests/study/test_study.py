@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 import qedash.study.study
+from qedash import progress
 from qedash.corpus import from_frame
 from qedash.corpus.simulate import simulate, simulated_log
 from qedash.errors import Cancelled, QedashError
 from qedash.study import FitSpec, Scope, Selection, Study
-from qedash.study.reliability import reliability
+from qedash.study.evaluation.reliability import reliability
 
 SMALL = Selection(inducing=30)
 SPEC = FitSpec("multitask", Scope(("en-es",)))
@@ -39,8 +40,8 @@ def test_a_cancelled_fit_can_be_started_again(study):
         raise Cancelled
 
     spec = FitSpec("pooled", SPEC.scope, inducing=7)
-    with pytest.raises(Cancelled):
-        study.fit(spec, cancel)
+    with pytest.raises(Cancelled), progress.listening(cancel):
+        study.fit(spec)
     assert study.fit(spec).predictions["prediction"].notna().all()
 
 

@@ -1,11 +1,9 @@
 """Cards: a title, a figure or a table, the sentences that explain it, and its downloads."""
 
 import re
-from html import escape
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import panel as pn
 import param
 from bokeh.events import Tap
@@ -13,10 +11,9 @@ from bokeh.models import FactorRange, Plot, Range
 from panel.custom import Child
 
 from qedash.app.components.base import Component, script
-from qedash.app.look import stack
-from qedash.app.results import Figure, Table, Text
+from qedash.app.widgets import stack
 from qedash.corpus.export import table_bytes
-from qedash.plots.highlights import text_html
+from qedash.exhibits import Figure, Table, Text
 
 
 class Card(Component):
@@ -69,11 +66,7 @@ class TableCard(_DataCard):
     def fill(self, table: Table) -> None:
         self._describe(table)
         self._table = table
-        self._columns = list(table.frame.columns if table.columns is None else table.columns)
-        numbers = table.frame.select_dtypes("number")
-        self._formats = {name: _number_format(values) for name, values in numbers.items()} | dict(
-            table.formats
-        )
+        self._columns = table.shown
         self._order = np.arange(len(table.frame))
         self._sorted: int | None = None
         self._descending = False
@@ -92,42 +85,19 @@ class TableCard(_DataCard):
             super()._handle_msg(data)
 
     def _turn_to(self, first: int) -> None:
-        page = self._frame.iloc[self._order[first : first + self._table.page_size]]
+        positions = self._order[first : first + self._table.page_size]
         self.grid = {
             "columns": [
-                {"title": str(column), "numeric": page[column].dtype.kind in "iuf"}
+                {"title": str(column), "numeric": self._frame[column].dtype.kind in "iuf"}
                 for column in self._columns
             ],
-            "rows": [
-                [self._cell(row, column) for column in self._columns]
-                for _, row in page.astype(object).iterrows()
-            ],
+            "rows": self._table.cells(positions),
             "first": first,
             "size": self._table.page_size,
             "total": len(self._frame),
             "sorted": self._sorted,
             "descending": self._descending,
         }
-
-    def _cell(self, row: pd.Series, column: str) -> str:
-        if column in self._table.markup:
-            return self._table.markup[column](row)
-        value = row[column]
-        if pd.isna(value):
-            return "–"
-        if isinstance(value, bool | np.bool_):
-            return "yes" if value else "no"
-        if column in self._formats:
-            return escape(format(value, self._formats[column]))
-        return text_html(str(value))
-
-
-def _number_format(values: pd.Series) -> str:
-    """One number of decimals for a whole column."""
-    known = values.dropna().astype(float)
-    if (known % 1 == 0).all():
-        return ",.0f"
-    return ",.3f" if known.abs().median() < 10 else ",.1f"
 
 
 def _at(position: Any, extent: Range) -> Any:

@@ -8,7 +8,6 @@ import param
 
 from qedash.app.components.base import Component, script
 from qedash.app.jobs import Job, Jobs
-from qedash.progress import Progress
 
 
 class Download(Component):
@@ -18,16 +17,14 @@ class Download(Component):
 
     _esm = script("download")
 
-    def __init__(self, filename: str, make: Callable[[Progress], bytes], jobs: Jobs, **params: Any) -> None:
+    def __init__(self, filename: str, make: Callable[[], bytes], jobs: Jobs, **params: Any) -> None:
         super().__init__(**params)
         self._filename, self._make, self._jobs = filename, make, jobs
         jobs.param.watch(lambda _: setattr(self, "problem", ""), "hide_names")  # it may name a file
 
     def _handle_msg(self, data: object) -> None:
         if not self.step:
-            self._jobs.start(
-                lambda progress: [self._make(progress)], partial(self._save, self._filename), self._follow
-            )
+            self._jobs.start(lambda: [self._make()], partial(self._save, self._filename), self._follow)
 
     def _follow(self, job: Job) -> None:
         step = f"Preparing… {job.done:.0%}" if job.status == "running" else ""

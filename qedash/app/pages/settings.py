@@ -1,27 +1,12 @@
 """The whole study of Shah and Specia (2016) on the chosen data, and one editor's learning curve."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import param
 
-from qedash.app.pages.scores import ScoresPage, scores_table, significance_table
-from qedash.app.results import Figure, Note, Result, Table
-from qedash.plots.learning_curve import plot_learning_curve
-from qedash.progress import Progress
+from qedash.app.pages.score_controls import ScoresPage
+from qedash.exhibits import curves, data, scores
 from qedash.study import Study
-from qedash.study.evaluation import (
-    FIGURES,
-    METRICS,
-    TOO_FEW,
-    compare,
-    describe_learning_curve,
-    describe_segment_counts,
-    learning_curve,
-    learning_headline,
-    segment_counts,
-    settings_overview,
-)
 
 _FIGURE_TITLES = {
     2: "Figure 2: each editor's test set",
@@ -29,15 +14,6 @@ _FIGURE_TITLES = {
     5: "Figure 5: across languages, each editor's test set",
     6: "Figure 6: across languages, the pooled test set",
     7: "Figure 7: across languages, no shared sources",
-}
-_OVERVIEW_HEADERS = {"setting": "Setting", "setting_name": "Name", "contender": "Model", "reason": "Remark"}
-_COUNT_HEADERS = {
-    "language": "Language pair",
-    "editor": "Editor",
-    "total": "Total",
-    "train": "Train",
-    "test": "Test",
-    "overlap": "Source also in another pair",
 }
 
 
@@ -50,17 +26,17 @@ class SettingsPage(ScoresPage):
         controls[0].width = 420
         return [
             controls,
-            self.section(
-                self.settings,
+            self.exhibit(
+                scores.all_settings,
                 *("figure", "language", "metric", "first_editor"),
                 button="Run all 13 settings",
                 invitation="Repeat every experiment of Shah and Specia (2016) on this data, including "
                 "models that learn across language pairs.",
             ),
-            self.section(self.counts),
+            self.exhibit(data.papers_table_1),
             self.controls("editor"),
-            self.section(
-                self.learning,
+            self.exhibit(
+                curves.learning,
                 *("language", "editor"),
                 button="Draw the learning curve",
                 invitation="How much data does an editor need? This trains their own model and the "
@@ -78,31 +54,3 @@ class SettingsPage(ScoresPage):
     @param.depends("language", watch=True)
     def _offer_learners(self) -> None:
         self.offer("editor", self._segments[self.language].index)
-
-    def settings(self, study: Study, progress: Progress) -> Iterator[Result]:
-        everything = compare(study, "all", progress)
-        shown = everything.only(FIGURES[self.figure], self.language)
-        unsupported = shown.scores[(shown.scores["n"] == 0) & (shown.scores["reason"] != TOO_FEW)]
-        for reason, rows in unsupported.groupby("reason"):
-            settings = " or ".join(f"setting {number}" for number in rows["setting"].unique())
-            yield Note(f"Cannot run {settings} here: {reason}.")
-        if len(unsupported) < len(shown.scores):
-            yield self.chart(shown.scores.drop(unsupported.index), "figure", f"Figure {self.figure}. ")
-        yield Table(
-            f"All 13 settings: {METRICS[self.metric].title}",
-            settings_overview(everything.scores, self.metric).rename(columns=_OVERVIEW_HEADERS),
-            "Settings with individual test sets, and setting 4, show the mean over editors. Figure 1 of the "
-            "paper is under Inducing points, and Figure 4 under Editors.",
-            page_size=25,
-        )
-        yield scores_table("Every score in every setting", everything.scores, study)
-        yield from significance_table(shown)
-
-    def counts(self, study: Study, progress: Progress) -> Iterator[Result]:
-        counts = segment_counts(study)
-        table = counts.assign(editor=counts["editor"].replace("", "everyone")).rename(columns=_COUNT_HEADERS)
-        yield Table("Table 1. Segments of each editor", table, describe_segment_counts(counts), page_size=16)
-
-    def learning(self, study: Study, progress: Progress) -> Iterator[Result]:
-        curve = learning_curve(study, self.language, self.editor, progress)
-        yield Figure(learning_headline(curve), plot_learning_curve, curve, describe_learning_curve(curve))

@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from qedash.progress import Progress, part, silent
+from qedash import progress
+from qedash.stats.metrics import METRICS
+from qedash.stats.significance import STAR_LEVEL, starred
 from qedash.storage import State
-from qedash.study.evaluation.metrics import METRICS
 from qedash.study.evaluation.scoring import score_runs
-from qedash.study.evaluation.settings import MODEL_TITLES, SETTINGS, Wanted, plan, setting_numbers
-from qedash.study.evaluation.significance import STAR_LEVEL, starred
+from qedash.study.evaluation.settings import SETTINGS, Wanted, plan, setting_numbers
+from qedash.study.model_types import MODEL_TYPES
 from qedash.study.study import Study
 
 _BOUNDS = [f"{metric}_{end}" for metric in METRICS for end in ("lower", "upper")]
@@ -25,13 +26,21 @@ _TASK_TITLES = {"": "", "both": "", "editor": " by editor", "language": " by lan
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`scores` has one row a bar. `pairs` has Williams's tests; `better` and `worse` index `scores`."""
+    """What `compare` returns.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        What `evaluate` gives.
+    pairs : DataFrame
+        Williams's test for each two models on one test set. `better` and `worse` index `scores`.
+    """
 
     scores: pd.DataFrame
     pairs: pd.DataFrame
 
     def only(self, settings: Iterable[int] = SETTINGS, language: str | None = None) -> Self:
-        """Part of the comparison, with a star for each bar that beats all others left on its test set."""
+        """Only these `settings` and this `language` pair. A model that beats all those left gets a star."""
         scores = self.scores[self.scores["setting"].isin(list(settings))]
         if language is not None:
             scores = scores[scores["language"] == language]
@@ -55,26 +64,32 @@ class Comparison:
         )
 
 
-def evaluate(study: Study, settings: Wanted = None, progress: Progress = silent) -> pd.DataFrame:
-    """One row for each model on each test set, in settings 1 to 6, "all" 13, or those with given numbers.
+@progress.reported
+def evaluate(study: Study, settings: Wanted = None) -> pd.DataFrame:
+    """One row for each model on each test set, with every metric and its 90% interval.
 
     An empty `editor` marks a pooled test set. `trained_on` says whose model it is in setting 4, and `reason`
     why a row has no correlation.
+
+    Parameters
+    ----------
+    study : Study
+    settings : "all", or numbers from 1 to 13, optional
+        The settings of the paper's Table 2. The default is those of 1 to 6 that have a selected model.
     """
-    return compare(study, settings, progress).scores
+    return compare(study, settings).scores
 
 
-def compare(study: Study, settings: Wanted = None, progress: Progress = silent) -> Comparison:
-    """What `evaluate` gives, with the pairwise tests."""
+@progress.reported
+def compare(study: Study, settings: Wanted = None) -> Comparison:
+    """The scores of `evaluate(study, settings)`, together with the tests between models."""
     numbers = setting_numbers(study, settings)
 
     def compute() -> Comparison:
-        state = study.cached(
-            "scores", numbers, lambda: score_runs(study, plan(study, numbers), progress), progress
-        )
+        state = study.cached("scores", numbers, lambda: score_runs(study, plan(study, numbers)))
         return _named(study, state)
 
-    return study.remember(("scores", *numbers), compute, progress).only()
+    return study.remember(("scores", *numbers), compute).only()
 
 
 def _named(study: Study, state: State) -> Comparison:
@@ -94,19 +109,18 @@ def _named(study: Study, state: State) -> Comparison:
     return Comparison(scores.reset_index(drop=True), pairs)
 
 
-def compare_in_stages(study: Study, progress: Progress = silent) -> Iterator[Comparison]:
+def compare_in_stages(study: Study) -> Iterator[Comparison]:
     """Settings 1 to 6. If they have yet to be trained, each model type is added as soon as it is ready."""
     numbers = setting_numbers(study, None)
     stages = [[number for number in numbers if number in ready] for ready in ((3, 6), (2, 3, 5, 6))]
     early = [stage for i, stage in enumerate(stages) if stage and stage not in [*stages[:i], numbers]]
     stages = [numbers] if study.has("scores", numbers) else [*early, numbers]
-    ends = [0, *np.linspace(1, 0.7, len(stages))[::-1]]  # the first stage also learns the features
-    for stage, start, end in zip(stages, ends, ends[1:], strict=False):
-        yield compare(study, stage, part(progress, start, end))
+    for stage in progress.each(stages):
+        yield compare(study, stage)
 
 
 def settings_overview(scores: pd.DataFrame, metric: str = "pearson") -> pd.DataFrame:
-    """One row for each model of each setting, one column for each language pair, averaged over editors."""
+    """A `metric` of `evaluate`'s `scores` by model and language pair, averaged over editors."""
     keys = ["setting", "setting_name", "contender"]
     scores = scores.assign(contender=scores["contender"].where(scores["trained_on"] == "", scores["model"]))
     values = scores.groupby([*keys, "language"], sort=False)[metric].mean().unstack(sort=False)
@@ -120,4 +134,4 @@ def _contender(setting: int, model: str, tasks: str, trained_on: str) -> str:
     if trained_on:
         return f"individual: {trained_on}"
     reach = "cross-lingual " if SETTINGS[setting].cross_lingual else ""
-    return reach + MODEL_TITLES[model] + _TASK_TITLES[tasks]
+    return reach + MODEL_TYPES[model].title + _TASK_TITLES[tasks]

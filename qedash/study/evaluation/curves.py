@@ -3,15 +3,16 @@
 import pandas as pd
 
 from qedash.errors import QedashError
-from qedash.study.evaluation.metrics import MIN_SOURCES, Scorer, is_constant
-from qedash.study.phrases import with_name
+from qedash.phrases import with_name
+from qedash.stats.metrics import Scorer, is_constant
+from qedash.stats.sizes import FEWEST_TO_SCORE
 
 
 def curve_scorer(rows: pd.DataFrame, seed: int, whose: str) -> Scorer:
     """A scorer of rows on which a correlation is defined, checked before many models are trained."""
-    if (sources := rows["group"].nunique()) < MIN_SOURCES:
+    if (sources := rows["group"].nunique()) < FEWEST_TO_SCORE:
         raise QedashError(
-            f"There is too little data: a curve needs {MIN_SOURCES} different source texts to test on, "
+            f"There is too little data: a curve needs {FEWEST_TO_SCORE} different source texts to test on, "
             f"and there are {sources}{with_name(' for {}', whose)}."
         )
     if is_constant(rows["y"].to_numpy(float)):

@@ -1,21 +1,22 @@
 """What each kind of run predicts for the held-out rows of its language pair."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from qedash import progress
+from qedash.cache import cached
+from qedash.effort.calibration import Calibration, Gaussian
+from qedash.effort.labels import word_counts
 from qedash.hashing import content_hash
-from qedash.progress import Progress, part
 from qedash.storage import State
-from qedash.study.cache import cached
-from qedash.study.calibration import Calibration, Gaussian
+from qedash.study.baselines import Outcome, Problem
 from qedash.study.design import Scope
-from qedash.study.evaluation.baselines import BASELINES, Outcome, Problem
 from qedash.study.evaluation.settings import Run
 from qedash.study.fit import Fit
-from qedash.study.labels import word_counts
+from qedash.study.model_types import MODEL_TYPES
 from qedash.study.study import Study
 
 COLUMNS = ["mean", "variance", "prediction", "lower", "upper"]
@@ -34,42 +35,40 @@ class Entry(NamedTuple):
     trained_on: str = ""
 
 
-def entries(study: Study, run: Run, rows: pd.DataFrame, progress: Progress) -> Iterator[Entry]:
+def entries(study: Study, run: Run, rows: pd.DataFrame) -> Iterator[Entry]:
     """The run's predictions for these held-out rows: one entry, or in setting 4 one for each editor."""
-    if run.model.startswith("oracle"):
+    if MODEL_TYPES[run.model].oracle_of:
         yield Entry(
             run, _oracle(study, run, rows), "An oracle sees the finished work, so it is only a yardstick."
         )
-    elif run.spec is None:
-        yield _baseline(study, run, progress)
-    elif run.setting.number == 4:
-        yield from _each_editors_model(study, run, study.fit(run.spec), rows, progress)
-    else:
+    elif learner := MODEL_TYPES[run.model].learner:
+        yield _baseline(study, run, learner)
+    elif run.spec and run.setting.number == 4:
+        yield from _each_editors_model(study, run, study.fit(run.spec), rows)
+    elif run.spec:
         yield Entry(run, study.fit(run.spec).predictions.loc[rows.index, COLUMNS], run.note)
 
 
-def _each_editors_model(
-    study: Study, run: Run, fit: Fit, rows: pd.DataFrame, progress: Progress
-) -> Iterator[Entry]:
+def _each_editors_model(study: Study, run: Run, fit: Fit, rows: pd.DataFrame) -> Iterator[Entry]:
     note, affordable = run.note, max(_MOST_CROSS_PREDICTIONS // len(fit.tasks), _FEWEST_SAMPLED_ROWS)
     if len(rows) > affordable:
         sizes = rows["group"].value_counts(sort=False).sample(frac=1, random_state=study.selection.seed)
         rows = rows[rows["group"].isin(sizes.index[sizes.cumsum() - sizes < affordable])]
         note = "Individual models are scored on a random sample of the test set's sources."
-    design = study.design(fit.spec.scope, progress)
+    design = study.design(fit.spec.scope)
     X, words = design.X[design.rows.index.get_indexer(rows.index)], word_counts(rows)
-    for task, editor in enumerate(fit.tasks["editor"]):
-        progress(task / len(fit.tasks), f"{run.language}: trying each editor's model on everyone")
+    step = f"{run.language}: trying each editor's model on everyone"
+    for task, editor in enumerate(progress.each(fit.tasks["editor"], step)):
         gaussian = fit.predictor.gaussian(X, np.full(len(X), task), words)
         yield Entry(run, fit.predictor.report(gaussian).set_axis(rows.index), note, editor)
 
 
-def _baseline(study: Study, run: Run, progress: Progress) -> Entry:
+def _baseline(study: Study, run: Run, learner: Callable[[Problem], Outcome]) -> Entry:
     """Train a baseline, and calibrate it as the Gaussian processes are, so that all metrics compare."""
-    design = study.design(Scope((run.language,)), part(progress, 0, 0.4))
+    design = study.design(Scope((run.language,)))
     rows, label, test = design.rows, study.label, design.rows["held_out"].to_numpy()
     editors = np.empty((len(rows), 0))
-    if run.model.endswith("+editor"):
+    if MODEL_TYPES[run.model].told_editor:
         editors = _editor_columns(rows, test)
     X = np.hstack([design.X, editors])
     y, words = rows["y"].to_numpy()[~test], word_counts(rows)
@@ -78,10 +77,10 @@ def _baseline(study: Study, run: Run, progress: Progress) -> Entry:
     )
 
     def train() -> State:
-        return study.executor.run(BASELINES[run.model], problem, progress=part(progress, 0.4, 1))._asdict()
+        return study.executor.run(learner, problem)._asdict()
 
     key = content_hash("baseline", run.model, *problem)
-    outcome = Outcome(**cached(key, train, progress))
+    outcome = Outcome(**cached(key, train))
     checked_y = y[outcome.checked_rows]
     variance = max(np.mean((checked_y - outcome.checked) ** 2), 1e-12)
 
@@ -107,11 +106,11 @@ def _editor_columns(rows: pd.DataFrame, test: np.ndarray) -> np.ndarray:
 
 
 def _oracle(study: Study, run: Run, rows: pd.DataFrame) -> pd.DataFrame:
-    """The label itself, or the real HTER on the straight line that maps it to the label in training."""
-    mean = rows["y"].to_numpy()
-    if run.model == "oracle-hter":
+    """The label itself, or another label on the straight line that maps it to this one in training."""
+    mean, seen = rows["y"].to_numpy(), MODEL_TYPES[run.model].oracle_of
+    if seen != "y":
         training = study.rows_in(Scope((run.language,))).query("not held_out")
-        line = np.linalg.lstsq(np.vander(training["hter"], 2), training["y"])[0]
-        mean = np.polyval(line, rows["hter"].to_numpy())
+        line = np.linalg.lstsq(np.vander(training[seen], 2), training["y"])[0]
+        mean = np.polyval(line, rows[seen].to_numpy())
     prediction = study.label.to_reported(mean, word_counts(rows))
     return pd.DataFrame({"mean": mean, "prediction": prediction}, rows.index).reindex(columns=COLUMNS)

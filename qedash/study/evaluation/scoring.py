@@ -7,23 +7,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from qedash.progress import Progress, part
+from qedash import progress
+from qedash.stats.metrics import Scorer
+from qedash.stats.significance import pairwise
+from qedash.stats.sizes import TOO_FEW
 from qedash.storage import State
 from qedash.study.design import Scope
-from qedash.study.evaluation.metrics import TOO_FEW, Scorer
 from qedash.study.evaluation.predictions import Entry, entries
 from qedash.study.evaluation.settings import Run
-from qedash.study.evaluation.significance import pairwise
+from qedash.study.model_types import MODEL_TYPES
 from qedash.study.study import Study
 
 _PAIR_TYPES = {"better": int, "worse": int} | dict.fromkeys(("difference", "effective_n", "t", "p"), float)
 
 
-def score_runs(study: Study, runs: list[Run], progress: Progress) -> State:
+def score_runs(study: Study, runs: list[Run]) -> State:
     """The frames `scores` and `pairs`, with each editor as their number in order of appearance, or -1."""
     specs = list(dict.fromkeys(run.spec for run in runs if run.spec))
-    trained = 0.9 if all(run.spec or run.reason for run in runs) else 0.4 * bool(specs)  # the rest: baselines
-    list(study.fits(specs, part(progress, 0, trained)))
+    with progress.stage(0.8):
+        list(study.fits(specs))
 
     tally = _Tally(study)
     by_rows = defaultdict(list)
@@ -32,33 +34,28 @@ def score_runs(study: Study, runs: list[Run], progress: Progress) -> State:
             tally.add_unscored(run, run.reason)
         else:
             by_rows[Scope((run.language,), run.setting.overlap), run.setting.per_editor].append(run)
-    for i, ((scope, per_editor), alike) in enumerate(by_rows.items()):
-        share = (1 - trained) / len(by_rows)
-        report = part(progress, trained + share * i, trained + share * (i + 1))
-        _score_alike(study, tally, study.rows_in(scope), alike, per_editor, report)
+    for (scope, per_editor), alike in progress.each(by_rows.items()):
+        _score_alike(study, tally, study.rows_in(scope), alike, per_editor)
     return tally.state()
 
 
-def _score_alike(
-    study: Study, tally: _Tally, rows: pd.DataFrame, runs: list[Run], per_editor: bool, progress: Progress
-) -> None:
+def _score_alike(study: Study, tally: _Tally, rows: pd.DataFrame, runs: list[Run], per_editor: bool) -> None:
     """Score runs that share their held-out rows, on all of them or editor by editor."""
     test = rows[rows["held_out"]]
 
-    def predict(run: Run, report: Progress) -> list[Entry]:
-        return list(entries(study, run, test, report)) if len(test) else []
+    def predict(run: Run) -> list[Entry]:
+        return list(entries(study, run, test)) if len(test) else []
 
-    found = list(chain.from_iterable(study.executor.each(predict, runs, part(progress, 0, 0.8))))
+    found = list(chain.from_iterable(study.executor.each(predict, runs)))
     test = test[["y", "actual", "group", "editor"]]
     editors = list(rows["editor"].unique()) if per_editor else [""]
     positions = test.groupby("editor").indices
-    for i, editor in enumerate(editors):
-        report = part(progress, 0.8 + 0.2 * i / len(editors), 0.8 + 0.2 * (i + 1) / len(editors))
+    for editor in progress.each(editors):
         if editor in positions and per_editor:
             own = [entry._replace(predictions=entry.predictions.iloc[positions[editor]]) for entry in found]
-            tally.add_test_set(test.iloc[positions[editor]], own, editor, report)
+            tally.add_test_set(test.iloc[positions[editor]], own, editor)
         elif found and not per_editor:
-            tally.add_test_set(test, found, editor, report)
+            tally.add_test_set(test, found, editor)
         else:
             for run in runs:
                 tally.add_unscored(run, TOO_FEW, editor)
@@ -76,7 +73,7 @@ class _Tally:
     def add_unscored(self, run: Run, reason: str, editor: str = "") -> None:
         self._add(Entry(run, pd.DataFrame()), editor, {"sources": 0, "reason": reason})
 
-    def add_test_set(self, rows: pd.DataFrame, found: list[Entry], editor: str, progress: Progress) -> None:
+    def add_test_set(self, rows: pd.DataFrame, found: list[Entry], editor: str) -> None:
         """Entries may cover a sample of the rows. Two entries are compared on the rows that both cover."""
         rivals: dict[int, pd.Series] = {}
         for size in sorted({len(entry.predictions) for entry in found}, reverse=True):
@@ -86,10 +83,9 @@ class _Tally:
                 covered, high_is_good=self._study.label.high_is_good, seed=self._study.selection.seed
             )
             first_new = len(self._scores)
-            for i, entry in enumerate(sized):
-                progress(i / len(sized), "Scoring the predictions")
+            for entry in progress.each(sized, "Scoring the predictions"):
                 reason = scorer.why_undefined(entry.predictions)
-                if not reason and not entry.run.model.startswith("oracle"):
+                if not reason and not MODEL_TYPES[entry.run.model].oracle_of:
                     rivals[len(self._scores)] = entry.predictions["mean"]
                 self._add(
                     entry,

@@ -4,27 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from qedash.errors import QedashError
+from qedash.stats.sizes import FEWEST_TO_TRAIN
 from qedash.study.design import Scope
-from qedash.study.evaluation.baselines import BASELINES
 from qedash.study.fit import FitSpec
-from qedash.study.selection import GP_MODELS
-from qedash.study.study import FEWEST_TRAINING_ROWS, Study
+from qedash.study.model_types import MODEL_TYPES, PAPER_MODELS
+from qedash.study.study import Study
 
-MODELS = (*GP_MODELS, "offset", *BASELINES, "oracle")
-"""Every name that a selection's `models` may hold."""
-
-MODEL_TITLES = {model: model for model in GP_MODELS} | {
-    "offset": "pooled + editor offset",
-    "mean": "training mean",
-    "svr": "SVR",
-    "svr+editor": "SVR + editor",
-    "trees": "boosted trees",
-    "trees+editor": "boosted trees + editor",
-    "oracle": "oracle (the label)",
-    "oracle-hter": "oracle (real HTER)",
-}
-
-Wanted = str | int | Iterable[int] | None
+type Wanted = str | int | Iterable[int] | None
 
 
 @dataclass(frozen=True)
@@ -82,9 +68,6 @@ class Run:
 
 def plan(study: Study, numbers: list[int]) -> list[Run]:
     """The runs of these settings. Runs that come to the same model have equal specs."""
-    for model in study.selection.models:
-        if model not in MODELS:
-            raise QedashError(f"There is no model called {model}; choose from {', '.join(MODELS)}.")
     planner, runs = _Planner(study), []
     for setting in (SETTINGS[number] for number in numbers):
         for language in study.languages:
@@ -99,7 +82,7 @@ def plan(study: Study, numbers: list[int]) -> list[Run]:
 def setting_numbers(study: Study, wanted: Wanted) -> list[int]:
     """By default, those of settings 1 to 6 that have a selected model."""
     if wanted is None:
-        chosen = {model if model in GP_MODELS else "pooled" for model in study.selection.models}
+        chosen = {model if model in PAPER_MODELS else "pooled" for model in study.selection.models}
         return [number for number in range(1, 7) if SETTINGS[number].model in chosen]
     if wanted == "all":
         return list(SETTINGS)
@@ -127,11 +110,12 @@ class _Planner:
             return
         # Editors' levels alone lift a pooled correlation, so the multitask gain is shown beside theirs.
         explains_gain = "multitask" in chosen and not setting.per_editor and self._editors[language] > 1
-        if "offset" in chosen or explains_gain:
-            yield from self._gp_runs(setting, "offset", language)
-        yield from (Run(setting, model, language) for model in (*BASELINES, "oracle") if model in chosen)
-        if "oracle" in chosen and self._has_other_hter(language):
-            yield Run(setting, "oracle-hter", language)
+        wanted = set(chosen) - set(PAPER_MODELS) | ({"offset"} if explains_gain else set())
+        for name, model in MODEL_TYPES.items():
+            if name in wanted and model.richness:
+                yield from self._gp_runs(setting, name, language)
+            elif name in wanted or ("oracle" in wanted and self._has_other(model.oracle_of, language)):
+                yield Run(setting, name, language)
 
     def _gp_runs(self, setting: Setting, model: str, language: str) -> Iterator[Run]:
         if reason := self._obstacle(setting, language):
@@ -158,7 +142,7 @@ class _Planner:
     def _obstacle(self, setting: Setting, language: str) -> str:
         if (setting.cross_lingual or not setting.overlap) and len(self._editors) < 2:
             return "it needs two or more language pairs"
-        if not setting.overlap and self._own_training_rows[language] < FEWEST_TRAINING_ROWS:
+        if not setting.overlap and self._own_training_rows[language] < FEWEST_TO_TRAIN:
             return "too little data is left without the sources that the language pairs share"
         return ""
 
@@ -169,8 +153,8 @@ class _Planner:
         ]
         return ["both", *alone]
 
-    def _has_other_hter(self, language: str) -> bool:
+    def _has_other(self, label: str, language: str) -> bool:
         rows = self._study.rows
-        if self._study.label.name == "hter" or "hter" not in rows:
+        if label == self._study.label.name or label not in rows:
             return False
-        return bool(rows.loc[rows["language"] == language, "hter"].notna().all())
+        return bool(rows.loc[rows["language"] == language, label].notna().all())

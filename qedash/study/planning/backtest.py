@@ -5,45 +5,41 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from qedash import progress
+from qedash.effort.labels import word_counts
 from qedash.errors import QedashError
-from qedash.progress import Progress, part, silent
 from qedash.study import Study
-from qedash.study.labels import word_counts
 from qedash.study.planning.estimates import Estimator, document_numbers, study_for
 
 DRAWS = ("random", "consecutive", "documents")
 
 
-def backtest(
-    study: Study, size: int = 200, draw: str = "consecutive", progress: Progress = silent
-) -> pd.DataFrame:
+def backtest(study: Study, size: int = 200, draw: str = "consecutive") -> pd.DataFrame:
     """One row a job: real `hours`, the `forecast` with `lower` and `upper`, `flat_rate`, `editor_rate`.
 
     A job is `size` held-out segments of one editor, and no two jobs share one. `draw` is one of `DRAWS`.
     """
     jobs: list[dict[str, object]] = []
-    for i, language in enumerate(study.languages):
+    for language in progress.each(study.languages):
         if timed := study_for(study, language, "seconds", hold_out=True):
-            step = part(progress, i / len(study.languages), (i + 1) / len(study.languages))
-            jobs += _forecast_jobs(timed, size, draw, step)
+            jobs += _forecast_jobs(timed, size, draw)
     if not jobs:
         raise QedashError(f"No editor has {size} held-out segments with editing times to check forecasts on.")
     return pd.DataFrame(jobs)
 
 
-def _forecast_jobs(study: Study, size: int, draw: str, progress: Progress) -> Iterator[dict[str, object]]:
+def _forecast_jobs(study: Study, size: int, draw: str) -> Iterator[dict[str, object]]:
     rows = study.rows.assign(words=word_counts(study.rows))
     training, test = rows[~rows["held_out"]], rows[rows["held_out"]]
     test = test[test["editor"].isin(training["editor"])]
     teams = [(editor, own) for editor, own in test.groupby("editor") if len(own) >= size]
     if not teams:
         return
-    estimator = Estimator(study, part(progress, 0, 0.8))
+    estimator = Estimator(study)
     sums = training.groupby("editor")[["actual", "words"]].sum()
     rng = np.random.default_rng(study.selection.seed)
-    for done, (editor, own) in enumerate(teams):
-        for job in _jobs(own, size, draw, rng):
-            progress(0.8 + 0.2 * done / len(teams), "Forecasting held-out jobs")
+    for editor, own in progress.each(teams):
+        for job in progress.each(_jobs(own, size, draw, rng), "Forecasting held-out jobs"):
             _, estimates = estimator.estimate(own.iloc[job], [editor])
             total, words = estimates[editor].total(), own["words"].iloc[job].sum()
             seconds = {
@@ -78,13 +74,3 @@ def backtest_errors(jobs: pd.DataFrame) -> pd.Series:
         "coverage": jobs["hours"].between(jobs["lower"], jobs["upper"]).mean(),
     }
     return pd.concat([errors.abs().mean(), pd.Series(summary)])
-
-
-def describe_backtest(jobs: pd.DataFrame) -> str:
-    errors = backtest_errors(jobs)
-    return (
-        f"On held-out jobs from your own data ({len(jobs):,} of them), forecast hours were off by "
-        f"{errors['forecast']:.1%} on average, one words-per-hour rate for everybody by "
-        f"{errors['flat_rate']:.1%}, and a rate for each editor by {errors['editor_rate']:.1%}. "
-        f"The likely range held the real hours in {errors['coverage']:.0%} of them."
-    )

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from qedash import progress
 from qedash.corpus.names import editor_key
+from qedash.effort import PreparedJob
+from qedash.effort.calibration import Gaussian
+from qedash.effort.labels import word_counts
 from qedash.errors import QedashError
-from qedash.progress import Progress, part, silent
 from qedash.storage import State
-from qedash.study import PreparedJob, Study
-from qedash.study.calibration import Gaussian
-from qedash.study.labels import word_counts
+from qedash.study import Study
 from qedash.study.planning.anchor import Anchor
 from qedash.study.planning.totals import JobErrors, Total
 from qedash.study.relationships.team import Team
@@ -51,25 +52,21 @@ class Estimate:
 class Estimator:
     """A trained model with the measure of its errors. `study` has one language pair, and hter or seconds."""
 
-    def __init__(self, study: Study, progress: Progress = silent) -> None:
+    def __init__(self, study: Study) -> None:
         self.study = study
-        self._fit = study.fit(study.main_spec(study.languages[0]), part(progress, 0, 0.85))
-        self._model = study.model(part(progress, 0.85, 0.9))
-        rest = part(progress, 0.9, 1)
-        measured = study.cached("job errors", None, lambda: self._measure(rest), rest)
+        self._fit = study.fit(study.main_spec(study.languages[0]))
+        self._model = study.model()
+        measured = study.cached("job errors", None, self._measure)
         self._errors, self._anchor = JobErrors(**measured["errors"]), Anchor(**measured["anchor"])
         self._records = Team(study, study.languages[0]).sizes
         self._tasks = {editor_key(name): task for task, name in enumerate(self._fit.tasks["editor"])}
 
-    def estimate(
-        self, rows: pd.DataFrame, editors: list[str], progress: Progress = silent
-    ) -> tuple[PreparedJob, dict[str, Estimate]]:
+    def estimate(self, rows: pd.DataFrame, editors: list[str]) -> tuple[PreparedJob, dict[str, Estimate]]:
         """The job with its features, and each editor's estimate of it."""
-        job = self._model.prepare(rows, part(progress, 0, 0.4))
+        job = self._model.prepare(rows)
         sample = job if len(rows) <= _SAMPLE else self._model.prepare(rows.sample(_SAMPLE, random_state=0))
         estimates = {}
-        for done, editor in enumerate(editors):
-            progress(0.4 + 0.6 * done / len(editors), "Forecasting for each editor")
+        for editor in progress.each(editors, "Forecasting for each editor"):
             estimates[editor] = self._estimate(job, sample, editor)
         return job, estimates
 
@@ -77,7 +74,7 @@ class Estimator:
         task, words = self._tasks.get(editor_key(editor), -1), word_counts(job.table)
         segments = job.predict(editor)[["prediction", "lower", "upper"]]
         factor = self._anchor.correction(self._amounts(segments["prediction"], words), task)
-        segments = (factor * segments).clip(upper=1.0 if self.study.label.name == "hter" else None)
+        segments = (factor * segments).clip(upper=1.0 if self.study.label.is_share else None)
         segments = segments.join(self._amounts(segments["prediction"], words))
         totals = sample.sample(editor, _DRAWS) @ self._amount_per_unit(word_counts(sample.table))
         variance = totals.var() / totals.mean() ** 2 if totals.any() else 0.0
@@ -90,11 +87,11 @@ class Estimator:
         return pd.DataFrame({"expected": predictions * self._amount_per_unit(words), "words": words})
 
     def _amount_per_unit(self, words: np.ndarray) -> np.ndarray:
-        return words if self.study.label.name == "hter" else np.ones(len(words))
+        return words if self.study.label.is_share else np.ones(len(words))
 
-    def _measure(self, progress: Progress) -> State:
-        design, predictor = self.study.design(self._fit.spec.scope, progress), self._fit.predictor
-        progress(0.3, "Measuring how errors add up over a job")
+    def _measure(self) -> State:
+        design, predictor = self.study.design(self._fit.spec.scope), self._fit.predictor
+        progress.report("Measuring how errors add up over a job")
         training = np.flatnonzero(~design.rows["held_out"])
         age = design.rows.iloc[training].groupby("editor").cumcount(ascending=False)
         latest = training[age < _LATEST_ROWS]
@@ -112,7 +109,7 @@ class Estimator:
         team = np.random.default_rng(0).permutation(len(rows))[:_SAMPLE]
         usual = []
         for task in [*range(tasks.max() + 1), -1]:
-            progress(0.7, "Measuring each editor's usual rate")
+            progress.report("Measuring each editor's usual rate")
             own = past[tasks == task]
             if len(own) < _SAMPLE / 4:
                 gaussian = predictor.gaussian(X[team], np.full(len(team), task), words[team])

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from qedash import progress
 from qedash.corpus import Corpus
-from qedash.progress import Progress, part, silent
+from qedash.effort.labels import word_counts
 from qedash.study import Study
-from qedash.study.labels import word_counts
 from qedash.study.planning.estimates import document_numbers
-from qedash.study.planning.forecast_wording import caveats, describe_advice, describe_part
+from qedash.study.planning.forecast_options import Terms
 from qedash.study.planning.jobs import EstimatedJob, JobPart, estimate_job
 from qedash.study.planning.split import soonest_split
-from qedash.study.planning.terms import Terms
 from qedash.study.planning.thresholds import LIGHT, POST_EDIT, RETRANSLATE
 from qedash.study.planning.totals import Total
+from qedash.study.planning.wording import caveats, describe_advice, describe_part
 
 _JOB_COLUMNS = ("document", "language", "system", "source", "mt", "words")
 _MOST_STRETCHES_NAMED = 4
@@ -42,15 +42,27 @@ class Forecast:
         return {"Summary": summary} | {name: table.round(3) for name, table in tables.items()}
 
 
+@progress.reported
 def forecast(
     study: Study,
     job: Corpus,
     editors: Sequence[str] = (),
     terms: Terms | None = None,
-    progress: Progress = silent,
 ) -> Forecast:
-    """Forecast a job, as `load(..., job=True)` gives it, from the study's past work."""
-    return plan_job(estimate_job(study, job, editors, part(progress, 0, 0.95)), terms or Terms())
+    """Forecast a job's hours, cost and edit rate, and share it out.
+
+    Parameters
+    ----------
+    study : Study
+        The past work to learn from.
+    job : Corpus
+        The new work, from `load(..., job=True)`.
+    editors : sequence of str
+        Who may do it. Empty means everyone with a record.
+    terms : Terms, optional
+        Rates, thresholds and the kind of split.
+    """
+    return plan_job(estimate_job(study, job, editors), terms or Terms())
 
 
 def plan_job(estimated: EstimatedJob, terms: Terms) -> Forecast:

@@ -7,15 +7,16 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
+from qedash import progress
 from qedash.corpus import Corpus
 from qedash.corpus.names import editor_key
 from qedash.corpus.pseudonyms import Pseudonyms
+from qedash.effort import PreparedJob
+from qedash.effort.pair_model import language_for
 from qedash.errors import QedashError
-from qedash.progress import Progress, part, silent
-from qedash.study import PreparedJob, Study
-from qedash.study.phrases import with_name
+from qedash.phrases import with_name
+from qedash.study import Study
 from qedash.study.planning.estimates import Estimate, Estimator, study_for
-from qedash.study.rows import language_for
 
 NEW_EDITOR = "A new editor"
 
@@ -46,9 +47,7 @@ class EstimatedJob:
         return None
 
 
-def estimate_job(
-    study: Study, job: Corpus, editors: Sequence[str] = (), progress: Progress = silent
-) -> EstimatedJob:
+def estimate_job(study: Study, job: Corpus, editors: Sequence[str] = ()) -> EstimatedJob:
     """Train on all of the study's past work and estimate a job, as `load(..., job=True)` gives it.
 
     `editors`: () means everyone with a record. A name without one is taken to be a typical newcomer.
@@ -61,9 +60,8 @@ def estimate_job(
     served_by = {name: language_for(name, study.languages) for name in rows["language"].unique()}
     groups = list(rows.groupby(rows["language"].map(served_by)))
     parts, notes = [], []
-    for i, (language, own) in enumerate(groups):
-        step = part(progress, i / len(groups), (i + 1) / len(groups))
-        piece, remarks = _estimate_part(study, language, own, _team(study, language, editors), step)
+    for language, own in progress.each(groups):
+        piece, remarks = _estimate_part(study, language, own, _team(study, language, editors))
         parts.append(piece)
         notes += [f"{language}: {remark}" if len(groups) > 1 else remark for remark in remarks]
     if study.corpus.simulated:
@@ -94,7 +92,7 @@ def _team(study: Study, language: str, wanted: Sequence[str]) -> list[str]:
 
 
 def _estimate_part(
-    study: Study, language: str, rows: pd.DataFrame, editors: list[str], progress: Progress
+    study: Study, language: str, rows: pd.DataFrame, editors: list[str]
 ) -> tuple[JobPart, list[str]]:
     candidates = {label: study_for(study, language, label, hold_out=False) for label in ("hter", "seconds")}
     studies = {label: found for label, found in candidates.items() if found}
@@ -105,10 +103,9 @@ def _estimate_part(
         )
     estimates: dict[str, dict[str, Estimate]] = {"hter": {}, "seconds": {}}
     prepared = []
-    for i, (label, past) in enumerate(studies.items()):
-        step = part(progress, i / len(studies), (i + 1) / len(studies), f"{past.label.title}: ")
-        estimator = Estimator(past, part(step, 0, 0.7))
-        with_features, estimates[label] = estimator.estimate(rows, editors, part(step, 0.7, 1))
+    for label, past in progress.each(studies.items()):
+        with progress.stage(subject=past.label.title):
+            with_features, estimates[label] = Estimator(past).estimate(rows, editors)
         prepared.append(with_features)
     notes = [f"Past times: {note}" for note in studies["seconds"].notes] if "seconds" in studies else []
     return JobPart(language, prepared[0], editors, estimates["hter"], estimates["seconds"]), notes

@@ -6,15 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from qedash.corpus import Corpus
+from qedash.effort.labels import Label, word_counts
 from qedash.errors import QedashError
-from qedash.progress import Progress, silent
-from qedash.study import Label, Study
-from qedash.study.labels import word_counts
-from qedash.study.planning.thresholds import FEWEST_SOURCES, per_word
-from qedash.study.planning.wording import in_words
-from qedash.study.relationships.team import Z90
+from qedash.stats.intervals import Z90, with_interval
+from qedash.stats.sizes import FEWEST_TO_CHOOSE
+from qedash.study import Study
 
+BETTER, WORSE, UNCLEAR = "better", "worse", "cannot tell"
 CHOICE, BEST_SINGLE, RANDOM, ORACLE = "Choice by QE", "Best single system", "Random choice", "Perfect choice"
 
 
@@ -27,16 +25,17 @@ def languages_with_choice(study: Study) -> list[str]:
     return sorted(counts.index[counts > 1].unique("language"))
 
 
-def split_afresh(corpus: Corpus) -> Corpus:
+def split_afresh(study: Study) -> Study:
     """Without its published split, whose test rows may be too few or share few sources between systems."""
-    return replace(corpus, table=corpus.table.drop(columns="split", errors="ignore"))
+    corpus = replace(study.corpus, table=study.corpus.table.drop(columns="split", errors="ignore"))
+    return study.remember("split afresh", lambda: Study(corpus, study.selection, executor=study.executor))
 
 
 def _with_system(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["system"].fillna("") != ""]
 
 
-def system_outputs(study: Study, language: str | None, progress: Progress = silent) -> pd.DataFrame:
+def system_outputs(study: Study, language: str | None) -> pd.DataFrame:
     """One row for each system's output of each source, with its real and, if held out, predicted effort.
 
     Predictions are for a typical editor. With each row's own, the choice would find the lenient editor
@@ -47,9 +46,11 @@ def system_outputs(study: Study, language: str | None, progress: Progress = sile
             "There is nothing to choose among: this needs sources with outputs from two or more MT systems, "
             "named in a system column."
         )
-    fit = study.fit(study.main_spec(language), progress)
-    design = study.design(fit.spec.scope, progress)
-    rows = design.rows.assign(real=per_word(study.label, design.rows, "actual"), predicted=np.nan)
+    fit = study.fit(study.main_spec(language))
+    design = study.design(fit.spec.scope)
+    rows = design.rows.assign(
+        real=study.label.comparable(design.rows["actual"], word_counts(design.rows)), predicted=np.nan
+    )
     test = rows["held_out"].to_numpy()
     gaussian = fit.predictor.gaussian(design.X[test], np.full(test.sum(), -1), word_counts(rows[test]))
     rows.loc[test, "predicted"] = gaussian.mean  # unclipped, so it still orders two near-perfect outputs
@@ -61,22 +62,25 @@ def compare_choices(outputs: pd.DataFrame, label: Label, systems: Collection[str
     """Each way of choosing, and each system, on the held-out sources, with 90% intervals.
 
     `effort` is the mean real effort of what was chosen, `accuracy` the share of sources where nothing
-    was better, and `gain` the effort saved over the best single system. `systems`: () means all.
+    was better, and `gain` the effort saved over the best single system, on which there is a `verdict`.
+    No `systems` means all.
     """
     sign = -1.0 if label.high_is_good else 1.0  # from here on, high is bad
     outputs = outputs[outputs["system"].isin(systems)] if systems else outputs
     rows = outputs[outputs.groupby(["held_out", "group"])["system"].transform("size") > 1]
     rows = rows.assign(real=sign * rows["real"], predicted=sign * rows["predicted"])
     training, test = rows[~rows["held_out"]], rows[rows["held_out"]]
-    if test["group"].nunique() < FEWEST_SOURCES or training.empty:
+    if test["group"].nunique() < FEWEST_TO_CHOOSE or training.empty:
         raise QedashError(
-            f"There is too little data: a fair comparison needs training sources and {FEWEST_SOURCES} "
+            f"There is too little data: a fair comparison needs training sources and {FEWEST_TO_CHOOSE} "
             "held-out sources with outputs from two of these systems, and there are "
             f"{training['group'].nunique():,} and {test['group'].nunique()}."
         )
     table = _compare(training, test, sign)
     table.insert(0, "language", test["language"].iloc[0])
-    return table
+    return table.assign(
+        verdict=np.select([table["gain_lower"] > 0, table["gain_upper"] < 0], [BETTER, WORSE], UNCLEAR)
+    )
 
 
 def _compare(training: pd.DataFrame, test: pd.DataFrame, sign: float) -> pd.DataFrame:
@@ -101,25 +105,13 @@ def _compare(training: pd.DataFrame, test: pd.DataFrame, sign: float) -> pd.Data
     ]
     return pd.DataFrame(
         {"choice": choice, "system": system, "sources": len(effort)}
-        | _with_interval("effort", sign * effort)
-        | _with_interval("accuracy", accuracy)
-        | _with_interval("gain", (single[0] - effort).dropna())
+        | _mean("effort", sign * effort)
+        | _mean("accuracy", accuracy)
+        | _mean("gain", (single[0] - effort).dropna())
         for choice, system, (effort, accuracy) in ways
     )
 
 
-def _with_interval(name: str, values: pd.Series) -> dict[str, float]:
+def _mean(name: str, values: pd.Series) -> dict[str, float]:
     mean, margin = values.mean(), Z90 * values.sem()
-    return {name: mean, f"{name}_lower": mean - margin, f"{name}_upper": mean + margin}
-
-
-def describe_choices(table: pd.DataFrame, label: Label) -> str:
-    choice, single = (table[table["choice"] == way].iloc[0] for way in (CHOICE, BEST_SINGLE))
-    verdict = "does worse than" if choice["gain_upper"] < 0 else "cannot be told apart from"
-    return (
-        f"Choosing an output for each segment {'beats' if choice['gain_lower'] > 0 else verdict} "
-        f"always using {single['system']}, the best single system: {in_words(label, choice['effort'])} "
-        f"against {in_words(label, single['effort'])}. It found the best output for "
-        f"{choice['accuracy']:.0%} of {choice['sources']:,} held-out sources, "
-        f"against {single['accuracy']:.0%}."
-    )
+    return with_interval(name, mean, mean - margin, mean + margin)

@@ -5,19 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from qedash.effort import Label
+from qedash.effort.labels import choose_label, word_counts
 from qedash.errors import QedashError
-from qedash.progress import Progress, silent
-from qedash.study import Label, Study
-from qedash.study.labels import choose_label, word_counts
-from qedash.study.phrases import with_name
+from qedash.phrases import with_name
+from qedash.stats.multiple_tests import proven_safe
+from qedash.stats.sizes import FEWEST_TO_CHOOSE
+from qedash.study import Study
 
 LIGHT, POST_EDIT, RETRANSLATE = "Light review", "Post-edit", "Retranslate"
 EVERYONE = ""  # in the `editor` column
-CONFIDENCE = 0.9
-FEWEST_SOURCES = 20
-
-# WMT12's guidelines: under 25% edited is "generally clear", and over 50% is "a significant effort".
-HTER_TOLERANCE, HTER_RETRANSLATE = 0.25, 0.5
 
 _SHARES = np.linspace(0.01, 1, 100)
 
@@ -36,26 +33,21 @@ class Policy:
             raise QedashError("The risk must be above 0% and below 100%.")
 
 
-def per_word(label: Label, rows: pd.DataFrame, column: str) -> np.ndarray:
-    """Times and keystrokes grow with length, so they are compared per word."""
-    return rows[column].to_numpy(float) / (1 if label.log_offset is None else word_counts(rows))
-
-
 def default_policy(study: Study) -> Policy:
-    """Fixed levels for HTER; for other labels, the training rows' median and worst tenth."""
-    if study.label.name == "hter":
-        return Policy(HTER_TOLERANCE, HTER_RETRANSLATE)
-    values = per_word(study.label, study.rows, "actual")[~study.rows["held_out"]]
+    """The label's usual levels if it has any, or else the training rows' median and worst tenth."""
+    if study.label.routing:
+        return Policy(*study.label.routing)
+    values = study.label.comparable(study.rows["actual"], word_counts(study.rows))[~study.rows["held_out"]]
     tolerance, retranslate = np.quantile(values, [0.5, 0.1 if study.label.high_is_good else 0.9]).round(2)
     return Policy(float(tolerance), float(retranslate))
 
 
-def threshold_segments(study: Study, language: str, progress: Progress = silent) -> pd.DataFrame:
+def threshold_segments(study: Study, language: str) -> pd.DataFrame:
     """Held-out rows: language, editor, group, words, predicted, real, and seconds (NaN where unusable)."""
-    rows = study.fit(study.main_spec(language), progress).predictions
-    if (sources := rows["group"].nunique()) < FEWEST_SOURCES:
+    rows = study.fit(study.main_spec(language)).predictions
+    if (sources := rows["group"].nunique()) < FEWEST_TO_CHOOSE:
         raise QedashError(
-            f"There is too little data to try thresholds: that takes {FEWEST_SOURCES} different held-out "
+            f"There is too little data to try thresholds: that takes {FEWEST_TO_CHOOSE} different held-out "
             f"segments, and there are {sources}{with_name(' in {}', language)}."
         )
     seconds = np.nan
@@ -63,8 +55,8 @@ def threshold_segments(study: Study, language: str, progress: Progress = silent)
         seconds = choose_label(rows, "seconds").usable_rows(rows)[0]["actual"]
     return rows[["language", "editor", "group"]].assign(
         words=word_counts(rows),
-        predicted=per_word(study.label, rows, "prediction"),
-        real=per_word(study.label, rows, "actual"),
+        predicted=study.label.comparable(rows["prediction"], word_counts(rows)),
+        real=study.label.comparable(rows["actual"], word_counts(rows)),
         seconds=seconds,
     )
 
@@ -86,6 +78,16 @@ def threshold_table(segments: pd.DataFrame, label: Label, policy: Policy) -> pd.
         for name, own in [(EVERYONE, rows), *editors]
     }
     return pd.concat(tables, names=["language", "editor"]).reset_index([0, 1]).reset_index(drop=True)
+
+
+def easier_half_speeds(table: pd.DataFrame) -> tuple[float, float]:
+    """Words a second with and without QE, within editors, since quick ones would flatter the team's."""
+    timed = table.dropna(subset="words_per_second_with_qe")
+    own = timed[timed["editor"] != EVERYONE] if timed["editor"].nunique() > 1 else timed
+    halves = own.loc[(own["light_share"] - 0.5).abs().groupby(own["editor"]).idxmin()]
+    speeds = halves[["words_per_second_with_qe", "words_per_second_without_qe"]]
+    with_qe, without = np.average(speeds, axis=0, weights=halves["segments"])
+    return with_qe, without
 
 
 def _one_editor(rows: pd.DataFrame, policy: Policy, sign: float) -> pd.DataFrame:
@@ -131,29 +133,6 @@ def _one_editor(rows: pd.DataFrame, policy: Policy, sign: float) -> pd.DataFrame
     table["recommended"] = table.index == safe[np.argmax((light - 2 * slipped)[safe])]
     table["chosen"] = thresholds == own[0] if own else table["recommended"]
     return table
-
-
-def proven_safe(slip_rates: np.ndarray, sources: np.ndarray, risk: float) -> np.ndarray:
-    """Which of these ever laxer thresholds have a true slip rate within the risk, with `CONFIDENCE`.
-
-    Exact binomial tests go from strict to lax and stop at the first failure, which costs no confidence.
-    A small band can fail for want of evidence alone, so with much data the run starts afresh at larger
-    ones, and the runs share the allowed error between them.
-    """
-    from scipy.special import betainc
-
-    needed = np.log(1 - CONFIDENCE) / np.log1p(-risk)  # flawless sources that prove the risk
-    safe = np.zeros(len(sources), dtype=bool)
-    if sources[-1] < needed:
-        return safe
-    sizes = needed * np.array([3, 24, 96])
-    sizes = sizes[sizes <= sources[-1] / 2]
-    starts = np.unique(np.searchsorted(sources, sizes if len(sizes) else max(needed, sources[-1] / 2)))
-    slips = slip_rates * sources
-    chance = np.where(slip_rates < risk, betainc(sources - slips, slips + 1, 1 - risk), 1.0)
-    for start in starts:
-        safe[start:] |= np.logical_and.accumulate(chance[start:] * len(starts) <= 1 - CONFIDENCE)
-    return safe
 
 
 def _share(part: np.ndarray, whole: np.ndarray | float) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from qedash.study.relationships.team import Z90
+from qedash.stats.intervals import Z90
 
 _PRIOR_ROWS = 30  # an editor's own record outweighs the team's after this many segments
 _PRIOR_SWAY = 0.15  # how far documents and days move a total, until the data says otherwise

@@ -1,79 +1,121 @@
-"""Thresholds and their outcomes in a manager's words."""
+"""A job's forecast in a manager's words."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from qedash.study import Label
-from qedash.study.phrases import rounded
-from qedash.study.planning.thresholds import CONFIDENCE, EVERYONE, Policy
+from qedash.corpus.messages import counted
+from qedash.corpus.names import UNKNOWN
+from qedash.phrases import listed, with_name
+from qedash.stats.sizes import FEWEST_TO_COMPARE
+from qedash.study.planning.forecast_options import Terms
+from qedash.study.planning.jobs import EstimatedJob, JobPart
+from qedash.study.planning.thresholds import LIGHT, RETRANSLATE
 
 
-def in_words(label: Label, value: float, *, rough: bool = False) -> str:
-    """A level of effort as a manager would say it."""
-    if label.name == "hter":
-        return f"{round(100 * value, 0 if rough else 1):g}% of words edited"
-    return f"{rounded(value)} {label.unit}{'' if label.log_offset is None else ' a word'}"
-
-
-def describe_policy(label: Label, policy: Policy) -> str:
-    worse = "under" if label.high_is_good else "over"
-    return (
-        f"A segment slips through if it gets only a light review but really comes to {worse} "
-        f"{in_words(label, policy.tolerance)}. Segments predicted at {worse} "
-        f"{in_words(label, policy.retranslate)} go to retranslation. All figures are from held-out "
-        "segments, which the model never saw."
-    )
-
-
-def describe_thresholds(table: pd.DataFrame, label: Label, policy: Policy) -> str:
-    """What the chosen thresholds would have done for the whole team."""
-    row = _team(table).query("chosen").iloc[0]
-    if pd.isna(row["threshold"]):
-        light = (
-            f"Send nothing to light review: {row['segments']:,} held-out segments show no threshold that "
-            f"is sure to keep slips under {100 * policy.risk:g}%."
-        )
+def describe_part(
+    piece: JobPart, alone: pd.DataFrame, shares: pd.DataFrame, chosen: dict[str, np.ndarray]
+) -> Iterator[str]:
+    """One language pair's size, its shortest forecast, and its split. `chosen` has each editor's rows."""
+    first = alone.loc[alone["hours"].idxmin()] if "hours" in alone else alone.iloc[0]
+    size = [counted(first[f"{noun}s"], noun) for noun in ("segment", "word") if f"{noun}s" in alone]
+    yield f"The job has {' and '.join(size)}{with_name(' in {}', piece.language)}."
+    yield from _short_records(piece)
+    if piece.edits:
+        rates = alone["edit_rate"].agg(["min", "max"]).map("{:.0%}".format).unique()
+        varies = ", depending on the editor" if len(rates) > 1 else ""
+        yield f"Expect {' to '.join(rates)} of the words to be edited{varies}."
+    if "hours" not in alone:
+        return
+    if not piece.times:
+        yield f"At the pace that you gave, one editor needs {_duration(first['hours'])}{_cost(first)}."
     else:
-        level = f"{'at least' if label.high_is_good else 'at most'} {in_words(label, row['threshold'])}"
-        opening = "Send" if policy.light is None else "Your threshold sends"
-        light = (
-            f"{opening} segments with a prediction of {level} to light review: "
-            f"{row['light_share']:.0%} of the words."
+        hours, lower, upper = (_duration(first[name]) for name in ("hours", "hours_lower", "hours_upper"))
+        who = "One editor" if first["editor"] == UNKNOWN else first["editor"]
+        rivals = alone[(alone["hours_lower"] < first["hours_upper"]) & (alone["editor"] != first["editor"])]
+        sentence = f"{who} alone would need {hours} (likely {lower} to {upper}){_cost(first)}."
+        if len(rivals):
+            sentence += (
+                f" That is the shortest forecast, but {listed(list(rivals['editor']))} may be as quick."
+            )
+        elif len(alone) > 1:
+            sentence += " That is clearly the shortest forecast."
+        yield sentence
+    if len(shares) > 1:
+        total, longest = shares.sum(numeric_only=True), _duration(shares["hours"].max())
+        sentence = f"Split among {len(shares)} editors{_cost(total)}, the longest share takes {longest}."
+        if piece.times:
+            sentence += f" To be safe, allow {_duration(_last_finish(piece, chosen))} for the last to finish."
+        yield sentence
+
+
+def _short_records(piece: JobPart) -> Iterator[str]:
+    """A warning that belongs beside the figures, since work may be handed out by them."""
+    estimates = [*piece.edits.items(), *piece.times.items()]
+    short = list(dict.fromkeys(name for name, found in estimates if 0 < found.record < FEWEST_TO_COMPARE))
+    if short:
+        whose = with_name(" on {}", listed(short))
+        yield (
+            f"There is too little data{whose} (under {FEWEST_TO_COMPARE} different past segments), so take "
+            "those figures as a guess."
         )
-    if row["light_segments"]:
-        light += (
-            f" Of those {row['light_segments']:,} segments, {row['slipped_segments']:,} "
-            f"({row['slip_rate']:.0%}) would have slipped through."
+
+
+def _last_finish(piece: JobPart, chosen: dict[str, np.ndarray]) -> float:
+    """The hours within which all of them are done, 19 times in 20."""
+    draws = np.random.default_rng(0).standard_normal((len(chosen), 4_000))
+    seconds = [
+        piece.times[name].total(rows).quantile(z)
+        for (name, rows), z in zip(chosen.items(), draws, strict=True)
+    ]
+    return float(np.quantile(np.max(seconds, axis=0), 0.95)) / 3600
+
+
+def _cost(row: pd.Series) -> str:
+    return f", at a cost of about {row['cost']:,.{0 if row['cost'] >= 100 else 2}f}" if "cost" in row else ""
+
+
+def _duration(hours: float) -> str:
+    if hours >= 1.5:
+        return f"{hours:,.{1 if hours < 20 else 0}f} hours"
+    return (
+        counted(round(hours * 60), "minute") if hours * 60 >= 1.5 else counted(round(hours * 3600), "second")
+    )
+
+
+def describe_advice(segments: pd.DataFrame, terms: Terms) -> Iterator[str]:
+    counts = segments["advice"].value_counts() if "advice" in segments else {}
+    if LIGHT in counts:
+        yield f"Segments that look good enough for light review: {counts[LIGHT]:,}."
+    if RETRANSLATE in counts:
+        yield (
+            f"Segments that may not be worth post-editing, with over {terms.retranslate:.0%} of their words "
+            f"expected to change: {counts[RETRANSLATE]:,}."
         )
-    if pd.isna(row["retranslation_justified"]):
-        return f"{light} No segment was predicted to need retranslation."
-    return (
-        f"{light} Retranslation would get {row['retranslate_share']:.1%} of the words, and "
-        f"{row['retranslation_justified']:.0%} of those segments really were that bad."
-    )
 
 
-def describe_slips(table: pd.DataFrame, policy: Policy) -> str:
-    return (
-        f"Without QE, {_team(table)['slip_rate'].iloc[-1]:.0%} of these segments would slip through. "
-        f"A threshold is recommended only if its slips stay under {100 * policy.risk:g}% with "
-        f"{CONFIDENCE:.0%} confidence, so it lies somewhat below the dashed line."
-    )
-
-
-def describe_speed(table: pd.DataFrame) -> str:
-    """Speed on the easier half of each editor's own words, since quick editors would flatter the team's."""
-    timed = table.dropna(subset="words_per_second_with_qe")
-    own = timed[timed["editor"] != EVERYONE] if timed["editor"].nunique() > 1 else timed
-    halves = own.loc[(own["light_share"] - 0.5).abs().groupby(own["editor"]).idxmin()]
-    speeds = halves[["words_per_second_with_qe", "words_per_second_without_qe"]]
-    with_qe, without = np.average(speeds, axis=0, weights=halves["segments"])
-    return (
-        f"On the half of their words that was predicted easiest, editors averaged {with_qe:.2f} words a "
-        f"second, against {without:.2f} on segments picked without QE. These are real times of full "
-        "post-editing, less breaks."
-    )
-
-
-def _team(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["editor"] == EVERYONE]
+def caveats(estimated: EstimatedJob, terms: Terms) -> Iterator[str]:
+    for reason, count in estimated.job.table["skipped"].value_counts().items():
+        if reason:
+            yield f"Segments left out of every total ({reason}): {count:,}."
+    for piece in estimated.parts:
+        where = with_name(" in {}", piece.language)
+        for what, estimates in (("post-edits", piece.edits), ("times", piece.times)):
+            if strangers := [name for name, estimate in estimates.items() if estimate.task < 0]:
+                yield (
+                    f"No past {what}{where} for {listed(strangers)}: the forecast is for a "
+                    "typical editor, with a wider range."
+                )
+        if not piece.times:
+            remedy = (
+                "hours follow from your rate and have no range"
+                if terms.words_per_hour
+                else ("give a words-per-hour rate to get hours")
+            )
+            yield f"The past work{where} has no editing times: {remedy}."
+    if any(piece.times for piece in estimated.parts):
+        yield (
+            "Hours are time spent post-editing every segment in full, without breaks or any other work. "
+            "A likely range holds the real figure about 9 times in 10."
+        )

@@ -3,18 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from qedash.stats.intervals import credible_interval
+
 ALIKE = 0.7
 """Editors count as alike when the lower end of their correlation's interval reaches this."""
-
-
-def credible_interval(draws: np.ndarray) -> np.ndarray:
-    """The ends of a 90% interval of correlations, along the first axis.
-
-    A central interval could never hold 1, the value for two editors who are the same but for their
-    level. Where the draws pile up against 1, so that the one-sided interval is the shorter, it is used.
-    """
-    lower, one_sided, upper = np.quantile(draws, [0.05, 0.1, 0.95], axis=0)
-    return np.where(1 - one_sided < upper - lower, [one_sided, np.ones_like(upper)], [lower, upper])
 
 
 def cluster(correlation: np.ndarray, draws: np.ndarray) -> pd.DataFrame:

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from qedash.progress import Progress, part, silent
+from qedash import progress
+from qedash.stats.intervals import credible_interval
+from qedash.stats.sizes import FEWEST_TO_COMPARE, TOO_FEW
 from qedash.storage import State
-from qedash.study.evaluation.metrics import TOO_FEW
-from qedash.study.relationships.clusters import ALIKE, cluster, credible_interval
+from qedash.study.relationships.clusters import ALIKE, cluster
 from qedash.study.relationships.material import differ_in_material
-from qedash.study.relationships.team import FEWEST_SEGMENTS, Team
+from qedash.study.relationships.team import Team
 from qedash.study.study import Study
 
 UNCLEAR, UNRELATED = "cannot tell", "little or no relationship"
@@ -29,16 +30,23 @@ _WEAK = 0.5
 _MOST_DRAWN_CELLS = 6_000_000
 
 
-def correlations(study: Study, language: str | None = None, progress: Progress = silent) -> pd.DataFrame:
+@progress.reported
+def correlations(study: Study, language: str | None = None) -> pd.DataFrame:
     """One row for each ordered pair of editors, in clustered order, with a 90% interval and a verdict.
 
     `correlation` is that of their expected efforts over the team's segments. `covariance` is the model's
     matrix M, and `normalised` is M scaled to a unit diagonal.
+
+    Parameters
+    ----------
+    study : Study
+    language : str, optional
+        A language pair, or `ALL_LANGUAGES`. The default is the first pair with several editors.
     """
     team = Team(study, language)
-    state = team.analysis(_analyse, progress)
+    state = team.analysis(_analyse)
     order = state["order"]
-    tasks = team.fit(progress).tasks.iloc[order]
+    tasks = team.fit().tasks.iloc[order]
     first, second = np.divmod(np.arange(len(order) ** 2), len(order))
     cells = {name: matrix[np.ix_(order, order)].ravel() for name, matrix in state["cells"].items()}
     verdict = _verdicts(cells["correlation"], cells["lower"], cells["upper"], first == second)
@@ -56,32 +64,41 @@ def correlations(study: Study, language: str | None = None, progress: Progress =
     )
 
 
-def dendrogram(study: Study, language: str | None = None, progress: Progress = silent) -> pd.DataFrame:
-    """The clustering as a tree, one row a node. Leaves have a `name`; `parent` is a row number, or -1."""
+@progress.reported
+def dendrogram(study: Study, language: str | None = None) -> pd.DataFrame:
+    """The clustering as a tree, one row a node. Leaves have a `name`; `parent` is a row number, or -1.
+
+    Parameters
+    ----------
+    study : Study
+    language : str, optional
+        A language pair, or `ALL_LANGUAGES`. The default is the first pair with several editors.
+    """
     team = Team(study, language)
-    state = team.analysis(_analyse, progress)
-    names = team.fit(progress).tasks["name"][state["sizes"] >= FEWEST_SEGMENTS].reset_index(drop=True)
+    state = team.analysis(_analyse)
+    names = team.fit().tasks["name"][state["sizes"] >= FEWEST_TO_COMPARE].reset_index(drop=True)
     return state["tree"].assign(name=names).fillna({"name": ""})
 
 
-def _analyse(team: Team, progress: Progress) -> State:
+def _analyse(team: Team) -> State:
     team.require_comparable()
-    fit = team.fit(part(progress, 0, 0.7))
+    fit = team.fit()
     rows = team.rows[["task", "group"]].iloc[team.training]
     covariance = fit.gp.task_covariance_
     spread = np.sqrt(np.maximum(np.diag(covariance), 1e-300))
     normalised = np.clip(covariance / np.outer(spread, spread), -1, 1)
     if hasattr(fit.gp, "effort_correlation_samples"):
         count = int(np.clip(_MOST_DRAWN_CELLS / covariance.size, 100, 400))
-        draws = fit.gp.effort_correlation_samples(count, team.study.selection.seed, part(progress, 0.7, 0.88))
-        _add_sampling_error(draws, rows["group"], team.study.selection.seed, part(progress, 0.88, 0.9))
+        with progress.stage(0.2):
+            draws = fit.gp.effort_correlation_samples(count, team.study.selection.seed)
+        _add_sampling_error(draws, rows["group"], team.study.selection.seed)
         correlation = np.median(draws, axis=0)
     else:  # stock GPy gives M and no more
         correlation, draws = normalised, np.full((1, *covariance.shape), np.nan)
     lower, upper = credible_interval(draws)
 
-    progress(0.9, "Looking for camps")
-    enough = team.sizes >= FEWEST_SEGMENTS
+    progress.report("Looking for camps")
+    enough = team.sizes >= FEWEST_TO_COMPARE
     known = np.flatnonzero(enough)
     tree = cluster(correlation[np.ix_(known, known)], draws[:, known[:, None], known])
     leaves = tree.iloc[: len(known)]
@@ -96,7 +113,7 @@ def _analyse(team: Team, progress: Progress) -> State:
     }
     cells = {name: np.where(np.outer(enough, enough), values, np.nan) for name, values in estimates.items()}
 
-    X = team.features(part(progress, 0.95, 1))[team.training]
+    X = team.features()[team.training]
     language = pd.factorize(fit.tasks["language"])[0]
     cells["different_material"] = (language[:, None] != language) | differ_in_material(
         X, rows["task"].to_numpy(), rows["group"].to_numpy()
@@ -105,7 +122,7 @@ def _analyse(team: Team, progress: Progress) -> State:
     return {"cells": cells, "order": order, "tree": tree, "camps": camps, "sizes": team.sizes}
 
 
-def _add_sampling_error(draws: np.ndarray, groups: pd.Series, seed: int, progress: Progress) -> None:
+def _add_sampling_error(draws: np.ndarray, groups: pd.Series, seed: int) -> None:
     """The draws hold for the training segments, which are only a sample of the team's work.
 
     Each is replaced by the correlation that as many other segments might show (Bartlett's Wishart draw).
@@ -113,8 +130,7 @@ def _add_sampling_error(draws: np.ndarray, groups: pd.Series, seed: int, progres
     rng, size = np.random.default_rng(seed), draws.shape[1]
     segments = len(groups) ** 2 / (groups.value_counts() ** 2).sum()  # Kish: repeated sources count for less
     freedom = np.maximum(segments - np.arange(size), 1)
-    for done, draw in enumerate(draws):
-        progress(done / len(draws), "Allowing for the choice of segments")
+    for draw in progress.each(draws, "Allowing for the choice of segments"):
         scatter = np.tril(rng.standard_normal(draw.shape), -1) + np.diag(np.sqrt(rng.chisquare(freedom)))
         root = np.linalg.cholesky(draw + 1e-9 * np.eye(size)) @ scatter
         root /= np.linalg.norm(root, axis=1, keepdims=True)

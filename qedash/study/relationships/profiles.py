@@ -5,107 +5,89 @@ import math
 import numpy as np
 import pandas as pd
 
-from qedash.progress import Progress, part, silent
+from qedash import progress
+from qedash.effort.labels import Label, word_counts
+from qedash.stats.intervals import Z90, standard_error, with_interval
+from qedash.stats.multiple_tests import beyond_chance
+from qedash.stats.sizes import FEWEST_TO_COMPARE, TOO_FEW
 from qedash.storage import State
 from qedash.study.fit import Fit
-from qedash.study.labels import Label, word_counts
-from qedash.study.phrases import listed, rounded
-from qedash.study.relationships.team import FEWEST_SEGMENTS, Z90, Team, beyond_chance, standard_error
+from qedash.study.relationships.team import Team
 from qedash.study.study import Study
 
+HIGHEST, LOWEST = "highest", "lowest"
+ABOVE, BELOW, UNCLEAR = "above average", "below average", "not clearly apart"
+
+_NOTABLE_SHARE = 0.05  # of the team's level; with enough data, a gap that matters to nobody is significant
 _COMMON_SEGMENTS = 600
 _DRAWS = 200
 _MOST_OWN_ROWS = 4_000
 
 
-def editor_profiles(study: Study, language: str | None = None, progress: Progress = silent) -> pd.DataFrame:
+@progress.reported
+def editor_profiles(study: Study, language: str | None = None) -> pd.DataFrame:
     """One row an editor: `level` and `noise`, each with `_lower` and `_upper` (90%), and the raw `observed`.
 
     The level is the effort predicted for one set of segments, so a hard assignment does not raise it.
+    `verdict` sets it against the team's average. `level_extreme` and `noise_extreme` mark the highest and
+    the lowest editor where their difference is beyond chance.
+
+    Parameters
+    ----------
+    study : Study
+    language : str, optional
+        A language pair, or `ALL_LANGUAGES`. The default is the first pair with several editors.
     """
     team = Team(study, language)
-    state = team.analysis(_measure, progress)
-    level_unit, noise_unit = _units(study.label)
-    profiles = team.named(state["profiles"], progress).assign(level_unit=level_unit, noise_unit=noise_unit)
+    state = team.analysis(_measure)
+    profiles, label = team.named(state["profiles"]), study.label
+    profiles = profiles.assign(
+        level_unit=label.comparable_unit,
+        noise_unit="times more or less" if label.grows_with_length else label.unit,
+        verdict=_against_average(profiles, label),
+        level_extreme=_extremes(profiles, "level"),
+        noise_extreme=_extremes(profiles, "noise"),
+    )
     return profiles.sort_values("level", ascending=False, ignore_index=True)
 
 
-def headline_levels(profiles: pd.DataFrame) -> str:
-    top, bottom = _extremes(profiles, "level")
-    if not _surely_differ(profiles, "level"):
-        return "No clear difference in the level of effort"
-    where = (
-        "On the same segments" if profiles["language"].nunique() == 1 else "Each in their own language pair"
-    )
-    return f"{where}, {top['name']} is highest and {bottom['name']} lowest"
+def _extremes(profiles: pd.DataFrame, column: str) -> pd.Series:
+    """The highest and the lowest, if they are further apart than chance puts the extremes of this many."""
+    ends = pd.Series("", profiles.index)
+    top, bottom = profiles[column].idxmax(), profiles[column].idxmin()
+    margins = (profiles[f"{column}_upper"] - profiles[f"{column}_lower"])[[top, bottom]] / 2
+    gap = profiles[column][top] - profiles[column][bottom]
+    if beyond_chance(gap, np.hypot(*margins), math.comb(profiles[column].count(), 2)):
+        ends[[top, bottom]] = [HIGHEST, LOWEST]
+    return ends
 
 
-def describe_levels(profiles: pd.DataFrame) -> str:
-    top, bottom = _extremes(profiles, "level")
-    return (
-        "A dot is the average to expect if everyone in a language pair took the same segments, and its line "
-        f"the 90% interval. It runs from {rounded(bottom['level'])} {top['level_unit']} for "
-        f"{bottom['name']} to {rounded(top['level'])} for {top['name']}. High or low, a level says nothing "
-        f"of the quality of anyone's work.{_caveats(profiles, 'level')}"
-    )
+def _against_average(profiles: pd.DataFrame, label: Label) -> np.ndarray:
+    """In a large team somebody always stands out by chance, so the bar rises with the team's size."""
+    level, count = profiles["level"], profiles["level"].count()
+    gap, squares = level - level.mean(), ((profiles["level_upper"] - profiles["level_lower"]) / 2) ** 2
+    margin = np.sqrt(squares * (1 - 2 / count) + squares.mean() / count)  # the average is unsure too
+    visible = level.map(label.rough) != label.rough(level.mean())  # 9% cannot be called clearly below 9%
+    clear = beyond_chance(gap, margin, count) & (gap.abs() > _NOTABLE_SHARE * abs(level.mean())) & visible
+    return np.select([level.isna(), clear & (gap > 0), clear], [TOO_FEW, ABOVE, BELOW], UNCLEAR)
 
 
-def headline_noise(profiles: pd.DataFrame) -> str:
-    top, bottom = _extremes(profiles, "noise")
-    if not _surely_differ(profiles, "noise"):
-        return "No clear difference in predictability"
-    return f"{bottom['name']} is the most predictable and {top['name']} the least"
-
-
-def describe_noise(profiles: pd.DataFrame) -> str:
-    top, bottom = _extremes(profiles, "noise")
-    return (
-        "A dot is how far a single segment typically falls from the prediction, and its line the 90% "
-        f"interval. It runs from {rounded(bottom['noise'])} {top['noise_unit']} for {bottom['name']} to "
-        f"{rounded(top['noise'])} for {top['name']}.{_caveats(profiles, 'noise')}"
-    )
-
-
-def _units(label: Label) -> tuple[str, str]:
-    if label.log_offset is None:
-        return label.unit, label.unit
-    return f"{label.unit} per word", "times more or less"
-
-
-def _extremes(profiles: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
-    return profiles.loc[profiles[column].idxmax()], profiles.loc[profiles[column].idxmin()]
-
-
-def _surely_differ(profiles: pd.DataFrame, column: str) -> bool:
-    """Whether the extremes are further apart than chance puts the extremes of this many editors."""
-    top, bottom = _extremes(profiles, column)
-    margins = [(end[f"{column}_upper"] - end[f"{column}_lower"]) / 2 for end in (top, bottom)]
-    pairs = math.comb(profiles[column].count(), 2)
-    return bool(beyond_chance(top[column] - bottom[column], np.hypot(*margins), pairs))
-
-
-def _caveats(profiles: pd.DataFrame, column: str) -> str:
-    scarce = list(profiles.loc[profiles[column].isna(), "name"])
-    unsure = "" if _surely_differ(profiles, column) else " The data does not rule out chance."
-    return unsure + (f" Too little data: {listed(scarce)}." if scarce else "")
-
-
-def _measure(team: Team, progress: Progress) -> State:
+def _measure(team: Team) -> State:
     team.require_comparable()
-    fit, X = team.fit(part(progress, 0, 0.6)), team.features(part(progress, 0.6, 0.7))
+    fit, X = team.fit(), team.features()
     rows = team.rows[["language", "task", "group", "y", "actual"]].assign(words=word_counts(team.rows))
     common = {
         language: team.sample(positions, _COMMON_SEGMENTS)
         for language, positions in rows.groupby("language").indices.items()
     }
-    per_word = team.study.label.log_offset is not None
+    per_word = team.study.label.grows_with_length
     weights = rows["words"].to_numpy() if per_word else np.ones(len(rows))
     profiles = []
-    for task, own in rows.iloc[team.training].groupby("task").indices.items():
-        progress(0.7 + 0.3 * task / len(team.sizes), "Measuring each editor's level and noise")
+    by_task = rows.iloc[team.training].groupby("task").indices
+    for task, own in progress.each(by_task.items(), "Measuring each editor's level and noise"):
         language = fit.tasks["language"][task]
         profile = {"task": task, "language": language, "segments": team.sizes[task]}
-        if team.sizes[task] >= FEWEST_SEGMENTS:
+        if team.sizes[task] >= FEWEST_TO_COMPARE:
             own, shared = team.training[own], common[language]
             profile["observed"] = rows["actual"].iloc[own].sum() / weights[own].sum()
             profile |= _level(fit, task, X[shared], rows["words"].to_numpy()[shared], weights[shared].sum())
@@ -122,7 +104,7 @@ def _level(fit: Fit, task: int, X: np.ndarray, words: np.ndarray, total_weight: 
     if hasattr(fit.gp, "sample"):
         draws = predictor.sample(X, tasks, words, _DRAWS, task).sum(axis=1) / total_weight
         lower, upper = level + np.quantile(draws - draws.mean(), [0.05, 0.95])
-    return {"level": level, "level_lower": lower, "level_upper": upper}
+    return with_interval("level", level, lower, upper)
 
 
 def _noise(fit: Fit, X: np.ndarray, rows: pd.DataFrame, as_factor: bool) -> dict[str, float]:
@@ -132,6 +114,4 @@ def _noise(fit: Fit, X: np.ndarray, rows: pd.DataFrame, as_factor: bool) -> dict
     variance = max(squared.mean(), 1e-24)
     relative_error = standard_error(squared.to_numpy(), rows["group"].to_numpy()) / variance
     ends = np.sqrt(variance * np.exp(np.array([0, -Z90, Z90]) * relative_error))
-    return dict(
-        zip(("noise", "noise_lower", "noise_upper"), np.exp(ends) if as_factor else ends, strict=True)
-    )
+    return with_interval("noise", *(np.exp(ends) if as_factor else ends))

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from qedash.study import Selection, Study, open_corpus
-from qedash.study.evaluation import baselines, evaluate, predictions
+from qedash.plots.pooled_bars import plot_pooled_bars
+from qedash.study import Selection, Study, baselines, open_corpus, selection
+from qedash.study.evaluation import evaluate, predictions
+from qedash.study.model_types import MODEL_TYPES, ModelType
 
 LEVELS_APART = {("en-es", "Ana"): (300, 0, 0), ("en-es", "Ben"): (300, 0, 3)}
 
@@ -48,9 +50,23 @@ def test_a_large_team_is_described_by_levels(study_of, monkeypatch):
     assert evaluate(study_of(LEVELS_APART, models=["trees+editor"]), [5])["pearson"].item() > 0.85
 
 
+def test_one_declaration_adds_a_model_type(study_of, monkeypatch):
+    def first_feature(problem):
+        return baselines.Outcome(problem.X_test[:, 0], np.arange(len(problem.y)), problem.X[:, 0])
+
+    monkeypatch.setitem(
+        MODEL_TYPES, "first", ModelType("first", "first feature", "#123456", learner=first_feature)
+    )
+    monkeypatch.setattr(selection, "CHOICES", (*selection.CHOICES, "first"))  # which follows at import
+    scores = evaluate(study_of(LEVELS_APART, models=["first"]), [5])
+    assert scores["contender"].item() == "first feature"
+    assert scores["pearson"].item() > 0.35
+    assert list(plot_pooled_bars(scores).data["colour"]) == ["#123456"]
+
+
 def test_the_wmt12_baseline_and_oracles_match_the_published_results(real_data):
-    selection = Selection(label="score", features="given", models=("svr", "oracle"))
-    scores = evaluate(Study(open_corpus(real_data / "wmt12"), selection), [5]).set_index("model")
+    options = Selection(label="score", features="given", models=("svr", "oracle"))
+    scores = evaluate(Study(open_corpus(real_data / "wmt12"), options), [5]).set_index("model")
     assert set(scores["n"]) == {422}
     svr = scores.loc["svr", ["mae", "rmse", "deltaavg", "spearman"]]
     assert svr.tolist() == pytest.approx([0.69, 0.82, 0.55, 0.58], abs=0.02)

@@ -5,17 +5,16 @@ import pandas as pd
 import pytest
 
 from qedash.errors import QedashError
-from qedash.gp import MultitaskGP
+from qedash.gp import FastEngine
+from qedash.stats.metrics import CONSTANT
+from qedash.stats.sizes import TOO_FEW
 from qedash.study import FitSpec, Scope, Study, open_corpus
 from qedash.study.evaluation import (
     FIGURES,
-    TOO_FEW,
     compare,
     compare_in_stages,
-    describe_scores,
-    describe_segment_counts,
     evaluate,
-    headline,
+    leaders,
     predictions,
     segment_counts,
     settings_overview,
@@ -62,8 +61,10 @@ def test_non_overlapping_settings_leave_out_shared_sources(two_camps, everything
 def test_the_star_goes_to_the_model_that_beats_the_others_shown(everything):
     pooled = everything.only(FIGURES[3], "en-es")
     assert list(pooled.scores.query("star")["model"]) == ["multitask"]
-    assert headline(pooled.scores) == "The multitask model predicts best"
-    assert "as the multitask model does, adds 0." in describe_scores(pooled.scores)
+    assert leaders.leaders(pooled.scores)[["model", "verdict"]].to_numpy().tolist() == [
+        ["multitask", leaders.CLEAR]
+    ]
+    assert min(leaders.multitask_gain(pooled.scores)) > 0.02
     wins = pooled.significance().query("better == 'multitask'")
     assert wins["significant"].all() and len(wins) == len(pooled.scores) - 1
     # Cy's own model is as good as the multitask one, but clearly beats the pooled one.
@@ -75,9 +76,7 @@ def test_an_editor_with_few_rows_gets_a_reason_and_no_correlation(everything):
     scores = everything.scores.query("editor == 'Di'")
     assert set(scores["reason"]) == {TOO_FEW}
     assert scores["pearson"].isna().all() and not scores["star"].any()
-    assert "too few segments to score 1 of the 4 editors" in describe_scores(
-        everything.only(FIGURES[2], "en-es").scores
-    )
+    assert set(leaders.leaders(everything.only(FIGURES[2], "en-es").scores)["editor"]) == {"Ana", "Ben", "Cy"}
 
 
 def test_pseudonyms_change_names_alone(two_camps, everything):
@@ -115,8 +114,8 @@ def test_languages_that_share_every_source_cannot_do_without_them(study_of):
 
 
 def test_each_distinct_model_is_trained_once(study_of, monkeypatch):
-    trained, fit = [], MultitaskGP.fit
-    monkeypatch.setattr(MultitaskGP, "fit", lambda gp, *a, **k: trained.append(gp.kind) or fit(gp, *a, **k))
+    trained, fit = [], FastEngine.fit
+    monkeypatch.setattr(FastEngine, "fit", lambda gp, *a, **k: trained.append(gp.kind) or fit(gp, *a, **k))
     rows = study_of({("en-es", "Ana"): (150, 1, 0), ("en-fr", "Ana"): (151, 1, 0)}).corpus.table
     rows = rows.assign(feature_c=np.arange(len(rows)))  # no source is shared
     scores = evaluate(study_of(rows), "all")
@@ -144,12 +143,11 @@ def test_setting_4_samples_sources_for_a_large_team_and_still_meets_every_rival(
 @pytest.mark.parametrize(
     ("models", "settings", "message"),
     [
-        (["forest"], None, "no model called forest"),
         (["pooled"], [14], "numbers from 1 to 13"),
         (["pooled"], "some", "numbers from 1 to 13"),
     ],
 )
-def test_unknown_models_and_settings_are_refused(study_of, models, settings, message):
+def test_unknown_settings_are_refused(study_of, models, settings, message):
     with pytest.raises(QedashError, match=message):
         evaluate(study_of(PAIR, models=models), settings)
 
@@ -157,9 +155,9 @@ def test_unknown_models_and_settings_are_refused(study_of, models, settings, mes
 def test_a_constant_label_is_explained(study_of):
     rows = study_of(PAIR).corpus.table.assign(score=0.0)
     scores = evaluate(study_of(rows, models=["multitask", "mean", "svr", "trees"]), [5, 6])
-    assert set(scores["reason"]) == {"the label never varies"}
+    assert set(scores["reason"]) == {CONSTANT}
     assert scores["mae"].max() < 1e-6
-    assert "the label never varies" in describe_scores(scores)
+    assert leaders.leaders(scores).empty
 
 
 def test_table_1_counts_each_editor_and_the_overlap(two_camps):
@@ -167,12 +165,11 @@ def test_table_1_counts_each_editor_and_the_overlap(two_camps):
     assert counts.loc["en-fr", "total"].to_dict() == {"Ana": 300, "Eve": 300, "": 600}
     assert counts.loc["en-es", "overlap"].to_dict() == {"Ana": 150, "Ben": 150, "Cy": 150, "Di": 6, "": 456}
     assert (counts["train"] + counts["test"] == counts["total"]).all()
-    assert "Of 1,812 segments" in describe_segment_counts(counts.reset_index())
+    assert counts.xs("", level="editor")["total"].sum() == 1_812
 
 
 def test_eleven_rows_an_editor_are_too_little_data(real_data, two_camps):
     selection = replace(two_camps.selection, features="quest17", languages=("en-it",))
     scores = evaluate(Study(open_corpus(real_data / "divemt-warmup"), selection))
     assert scores["pearson"].isna().all() and set(scores["reason"]) == {TOO_FEW}
-    assert headline(scores) == "Too little data to tell"
-    assert "too little data" in describe_scores(scores, "mae")
+    assert leaders.leaders(scores, "mae").empty

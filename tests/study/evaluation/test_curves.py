@@ -6,16 +6,8 @@ from qedash.corpus.simulate import simulate
 from qedash.errors import QedashError
 from qedash.features import Featurizer
 from qedash.study import Selection, Study, open_corpus
-from qedash.study.evaluation import (
-    crossing_point,
-    describe_inducing_curve,
-    describe_learning_curve,
-    evaluate,
-    inducing_curve,
-    inducing_headline,
-    learning_curve,
-    learning_headline,
-)
+from qedash.study.evaluation import evaluate, inducing_curve, learning_curve
+from qedash.study.evaluation.learning import crossing_point
 
 
 def test_the_inducing_curve_flattens_and_passes_through_the_selected_model(two_camps):
@@ -26,8 +18,7 @@ def test_the_inducing_curve_flattens_and_passes_through_the_selected_model(two_c
     behind = curve["pearson"].iloc[-1] - curve.set_index("inducing")["pearson"]
     assert behind.loc[enough["inducing"] :].max() <= 0.005
     assert enough["inducing"] == 5 or behind.loc[: enough["inducing"] - 1].iloc[-1] > 0.005
-    assert inducing_headline(curve) == f"{enough['inducing']} inducing points are enough"
-    assert f"{enough['pearson']:.3f}" in describe_inducing_curve(curve)
+    assert enough["beats_chance"]
     selected = evaluate(two_camps, [6]).query("language == 'en-fr'")["pearson"].item()
     assert curve.query("selected")["pearson"].item() == pytest.approx(selected, abs=0.01)
 
@@ -43,9 +34,7 @@ def test_sharing_helps_an_editor_until_they_have_enough_of_their_own(two_camps):
     pearson = curve.pivot(index="rows", columns="model", values="pearson")
     gap = pearson["multitask"] - pearson["individual"]
     assert gap.iloc[0] > 0.03 and abs(gap.iloc[-1]) < 0.01
-    assert crossing_point(curve) > 10
-    assert f"from about {crossing_point(curve)} segments" in learning_headline(curve)
-    assert f"From {crossing_point(curve)} segments on" in describe_learning_curve(curve)
+    assert curve["rows"][curve["keeps_up"]].min() == crossing_point(curve) > 10
 
 
 @pytest.mark.parametrize(

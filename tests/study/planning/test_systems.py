@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 
 from qedash.corpus import from_frame
+from qedash.effort.labels import LABELS
 from qedash.errors import QedashError
-from qedash.study import Label, Selection, Study
-from qedash.study.planning import compare_choices, describe_choices, system_outputs
-from qedash.study.planning.systems import BEST_SINGLE, CHOICE, ORACLE
+from qedash.study import Selection, Study
+from qedash.study.planning import compare_choices, system_outputs
+from qedash.study.planning.systems import BEST_SINGLE, BETTER, CHOICE, ORACLE, WORSE
 
-HTER = Label("hter", "Edit rate", "edits per word")
+HTER = LABELS["hter"]
 
 
 def outputs(sources=400, seed=0):
@@ -29,13 +30,13 @@ def test_perfect_predictions_match_the_oracle_and_beat_the_best_system():
     table = compare_choices(outputs(), HTER)
     assert way(table, CHOICE)["accuracy"] == 1
     assert way(table, CHOICE)["effort"] == way(table, ORACLE)["effort"]
-    assert "beats always using A" in describe_choices(table, HTER)
+    assert (way(table, CHOICE)["verdict"], way(table, BEST_SINGLE)["system"]) == (BETTER, "A")
 
 
 def test_useless_predictions_are_said_to_lose():
     table = compare_choices(outputs().assign(predicted=0.3), HTER)
     assert way(table, CHOICE)["accuracy"] == pytest.approx(1 / 3)
-    assert "does worse than" in describe_choices(table, HTER)
+    assert way(table, CHOICE)["verdict"] == WORSE
 
 
 def test_the_best_single_system_is_picked_on_training_rows():
@@ -54,7 +55,7 @@ def test_a_system_gets_no_credit_for_easy_sources():
 
 
 def test_high_scores_win_where_high_is_good():
-    table = compare_choices(outputs(), Label("score", "Score", "points", high_is_good=True))
+    table = compare_choices(outputs(), LABELS["score"])
     assert way(table, BEST_SINGLE)["system"] == "C"
     assert way(table, CHOICE)["effort"] > way(table, BEST_SINGLE)["effort"]
     assert way(table, CHOICE)["gain_lower"] > 0

@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from qedash.effort.labels import LABELS
 from qedash.errors import QedashError
-from qedash.study import Label
-from qedash.study.planning import Policy, describe_speed, describe_thresholds, threshold_table
+from qedash.study.planning import Policy, threshold_table
+from qedash.study.planning.thresholds import easier_half_speeds
 
-HTER = Label("hter", "Edit rate", "edits per word")
-SCORE = Label("score", "Score", "points", high_is_good=True)
+HTER = LABELS["hter"]
+SCORE = LABELS["score"]
 
 
 def segments(predicted, real, **columns):
@@ -70,7 +71,7 @@ def test_a_few_flawless_segments_prove_nothing_however_many_editors_saw_them():
     policy = Policy(0.25, 0.5)
     table = threshold_table(rows, HTER, policy)
     assert chosen(table)["light_share"] == 0
-    assert "Send nothing to light review" in describe_thresholds(table, HTER, policy)
+    assert np.isnan(chosen(table)["threshold"])
     assert chosen(threshold_table(rows.assign(group=range(150)), HTER, policy))["light_share"] == 1
 
 
@@ -90,8 +91,8 @@ def test_each_editor_gets_a_threshold_of_their_own():
 
 def test_speed_is_reported_on_the_easier_half():
     rows = segments(np.linspace(0, 1, 100), np.zeros(100), seconds=np.repeat([10.0, 30.0], 50))
-    sentence = describe_speed(threshold_table(rows, HTER, Policy(0.25, 0.5)))
-    assert "1.00 words a second, against 0.50 on segments picked without QE" in sentence
+    speeds = easier_half_speeds(threshold_table(rows, HTER, Policy(0.25, 0.5)))
+    assert speeds == pytest.approx((1, 0.5), abs=0.005)
 
 
 @pytest.mark.parametrize("risk", [0, 1, -0.1])

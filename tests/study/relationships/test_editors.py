@@ -6,6 +6,8 @@ import pytest
 from qedash.errors import QedashError
 from qedash.study import Study
 from qedash.study import relationships as find
+from qedash.study.relationships.profiles import HIGHEST, LOWEST
+from qedash.study.relationships.sharing import GAINS
 
 
 def test_level_is_measured_on_the_same_segments(study_of):
@@ -21,7 +23,7 @@ def test_level_is_measured_on_the_same_segments(study_of):
     assert editor["level"]["hard work"] == pytest.approx(editor["level"]["easy work"], abs=0.08)
     assert editor["level"]["heavy"] - editor["level"]["easy work"] == pytest.approx(0.5, abs=0.08)
     assert (editor["level_upper"] - editor["level_lower"]).between(0.03, 0.15).all()
-    assert "heavy is highest" in find.headline_levels(profiles)
+    assert editor["level_extreme"]["heavy"] == HIGHEST
 
 
 def test_noise_is_recovered(study_of):
@@ -29,21 +31,20 @@ def test_noise_is_recovered(study_of):
     profiles = find.editor_profiles(study_of(dict.fromkeys(noise, lambda X: X[:, 0]), noise=noise))
     assert profiles.set_index("name")["noise"].to_dict() == pytest.approx(noise, rel=0.12)
     assert (profiles["noise_upper"] / profiles["noise_lower"]).between(1.1, 1.25).all()
-    assert find.headline_noise(profiles) == "steady is the most predictable and erratic the least"
+    assert profiles.set_index("name")["noise_extreme"].to_dict() == {"steady": LOWEST, "erratic": HIGHEST}
 
 
 def test_equal_editors_are_not_ranked(study_of):
     study = study_of(dict.fromkeys("abcdefghijkl", lambda X: X[:, 0]), rows=120)
     profiles = find.editor_profiles(study)
-    assert find.headline_levels(profiles).startswith("No clear difference")
-    assert find.headline_noise(profiles).startswith("No clear difference")
+    assert (profiles[["level_extreme", "noise_extreme"]] == "").all(axis=None)
 
 
 def test_an_editor_with_noisy_work_gains_most_from_sharing(study_of):
     noise = {"a": 0.05, "b": 0.05, "noisy": 1.2}
     efforts = dict.fromkeys(noise, lambda X: np.sin(3 * X[:, 0]) + np.sin(3 * X[:, 1]))
     gains = find.sharing_gains(study_of(efforts, noise=noise, rows=600, inducing=100))
-    assert find.headline_sharing(gains) == "noisy gains most from sharing"
+    assert gains.loc[0, ["name", "verdict"]].tolist() == ["noisy", GAINS]
     assert gains["gain"].to_numpy() == pytest.approx(gains["shared"] - gains["alone"])
 
 
@@ -73,7 +74,7 @@ def test_an_impossible_comparison_says_why(simulated, second, reason):
 def test_the_feature_that_drives_effort_matters_most(study_of):
     features = find.feature_importance(study_of(dict.fromkeys("ab", lambda X: X[:, 1])))
     assert features["feature"][0] == "feature_b"
-    assert features["rise_lower"][0] > 5
+    assert features["rise_lower"][0] > 5 and features["matters"][0]
     assert features["rise"][1:].abs().max() < 0.05
 
 

@@ -10,12 +10,14 @@ from qedash.corpus.simulate import planted_camps, simulated_log
 from qedash.errors import QedashError
 from qedash.study import Selection, Study
 from qedash.study import relationships as find
+from qedash.study.relationships.camps import CAMPS, UNCLEAR, UNMEASURED, Camps
+from qedash.study.relationships.pair import cell_of
 
 CAMP = planted_camps().set_index("editor")["camp"]
 
 
 def between(cells, first, second):
-    return find.cell_of(cells, (first, second))
+    return cell_of(cells, (first, second))
 
 
 @pytest.mark.parametrize("features", ["history", "quest17"])
@@ -30,8 +32,8 @@ def test_the_planted_camps_are_recovered_from_text(simulated, features):
     }
     order = CAMP[editors["first"][editors["supported"]]].to_numpy()
     assert (order[1:] != order[:-1]).sum() == 2  # each camp is one block
-    assert find.headline_correlations(cells) == "Two camps of editors find different segments hard"
-    assert find.material_notice(cells) == ""
+    assert Camps(cells).verdict == CAMPS
+    assert not len(Camps(cells).on_other_material)
 
 
 def test_the_independent_editor_is_like_nobody(simulated):
@@ -39,7 +41,8 @@ def test_the_independent_editor_is_like_nobody(simulated):
     theirs = cells[(cells["first"] == "Quijote") & (cells["second"] != "Quijote")].dropna()
     assert theirs["correlation"].abs().max() < 0.25
     assert set(theirs["verdict"]) <= {"little or no relationship", "weak at most"}
-    assert "Like nobody else: Quijote." in find.camp_findings(cells, figures=False)
+    team = Camps(cells)
+    assert list(team.names[team.apart]) == ["Quijote"]
 
 
 def test_an_editor_with_few_rows_gets_no_figure(simulated):
@@ -61,14 +64,13 @@ def test_camps_carry_over_languages(simulated):
     cells = find.correlations(simulated, find.ALL_LANGUAGES)
     assert between(cells, "Candide (en-fr)", "Celestina (en-es)")["verdict"] == "alike"
     assert between(cells, "Candide (en-fr)", "Dulcinea (en-es)")["upper"] < 0.7
-    assert "Different language pairs" in find.material_notice(cells)
+    assert between(cells, "Candide (en-fr)", "Celestina (en-es)")["different_material"]
 
 
 def test_with_one_editor_a_language_the_tasks_are_languages():
     corpus = from_frame(simulated_log(800, seed=0).drop(columns="editor"))
     cells = find.correlations(Study(corpus, Selection(features="quest17", inducing=30)))
     assert set(cells["first"]) == {"en-es", "en-fr"}
-    assert "language pairs" in find.headline_correlations(cells)
 
 
 def test_level_is_not_similarity(study_of):
@@ -91,7 +93,7 @@ def test_level_is_not_similarity(study_of):
 def test_pure_noise_supports_no_cell(study_of, shared):
     cells = find.correlations(study_of(dict.fromkeys("abcde", lambda X: 0), shared=shared))
     assert not cells[cells["first"] != cells["second"]]["supported"].any()
-    assert find.headline_correlations(cells).startswith("The data cannot tell")
+    assert Camps(cells).verdict == UNCLEAR
 
 
 def test_a_constant_label_gives_no_matrix(study_of):
@@ -101,14 +103,15 @@ def test_a_constant_label_gives_no_matrix(study_of):
 
 def test_different_material_is_named(study_of):
     study = study_of(dict.fromkeys("abcd", lambda X: X[:, 0]), shift={"c": [0, 2, 0]})
-    assert find.material_notice(find.correlations(study)).startswith("c worked on different material")
+    team = Camps(find.correlations(study))
+    assert list(team.names[team.on_other_material]) == ["c"]
 
 
 def test_the_stock_engine_shows_m_and_claims_nothing(study_of):
     study = study_of(dict.fromkeys("ab", lambda X: X[:, 0]), rows=60, engine="gpy", inducing=10)
     cells = find.correlations(study)
     assert between(cells, "a", "b")["correlation"] > 0.8
-    assert "no uncertainty" in find.describe_correlations(cells)
+    assert Camps(cells).verdict == UNMEASURED
     assert find.editor_profiles(study)["level"].notna().all()
 
 

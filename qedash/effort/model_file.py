@@ -1,0 +1,42 @@
+"""The format of a saved model, and the migrations from earlier formats."""
+
+import re
+from pathlib import Path
+
+from qedash.corpus.names import UNKNOWN
+from qedash.corpus.pseudonyms import EDITOR
+from qedash.errors import QedashError
+from qedash.storage import DamagedFile, State, load_state, save_state
+
+FORMAT = "qedash model"
+FORMAT_VERSION = 2
+
+
+def write_model(state: State, path: Path) -> None:
+    save_state({"format": FORMAT, "version": FORMAT_VERSION} | state, path)
+
+
+def read_model(path: Path) -> State:
+    """The model's state in today's format."""
+    try:
+        state = load_state(path)
+    except DamagedFile:
+        state = {}
+    if state.get("format") != FORMAT:
+        raise QedashError(f"{path.name} is not a qedash model, or it is damaged.")
+    if state["version"] > FORMAT_VERSION:
+        raise QedashError(f"{path.name} was saved by a newer qedash, so upgrade to open it.")
+    return state if state["version"] > 1 else state | {"pseudonyms": _pseudonyms_of_version_1(state)}
+
+
+def _pseudonyms_of_version_1(state: State) -> State | None:
+    """Numbered editors show that names were hidden. The file does not say whom they stand for."""
+    editors = {name for model in state["languages"].values() for name in model["editors"]} - {UNKNOWN}
+    if not editors or not all(re.fullmatch(r"Editor \d+", name) for name in editors):
+        return None
+    numbers = {int(name.removeprefix(EDITOR)): name for name in editors}
+    return {
+        "given": {
+            str(number): numbers.get(number, f"{EDITOR}{number}") for number in range(1, max(numbers) + 1)
+        }
+    }

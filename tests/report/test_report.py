@@ -48,7 +48,7 @@ def test_segments_are_quoted_only_on_request(study, html):
     with_text = report_html(study, include_text=True)
     assert not quoted(html)
     assert quoted(with_text)
-    assert "&lt;unk&gt;" in with_text
+    assert "&lt; unk &gt;" in re.sub("<[^<>]*>", "", with_text)  # as tokens, each with its risk
     assert "<unk>" not in with_text
 
 

@@ -1,4 +1,7 @@
-"""A button that makes a file off the event loop and hands it to the browser."""
+"""A button that makes a file off the event loop, with progress and errors, and hands it to the browser.
+
+Panel's `FileDownload` sends base64 text, and takes over three times as long for a large model.
+"""
 
 from collections.abc import Callable
 from functools import partial

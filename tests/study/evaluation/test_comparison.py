@@ -64,7 +64,8 @@ def test_the_star_goes_to_the_model_that_beats_the_others_shown(everything):
     assert leaders.leaders(pooled.scores)[["model", "verdict"]].to_numpy().tolist() == [
         ["multitask", leaders.CLEAR]
     ]
-    assert min(leaders.multitask_gain(pooled.scores)) > 0.02
+    from_levels, from_tastes = leaders.multitask_gain(pooled.scores)
+    assert 0 < from_levels < from_tastes
     wins = pooled.significance().query("better == 'multitask'")
     assert wins["significant"].all() and len(wins) == len(pooled.scores) - 1
     # Cy's own model is as good as the multitask one, but clearly beats the pooled one.

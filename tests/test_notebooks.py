@@ -21,5 +21,5 @@ def test_the_notebook_runs_and_draws(path):
 
     for cell in cells:
         assert not [output.text for output in cell.outputs if output.get("name") == "stderr"]
-        if "qedash.plot_" in cell.source or "Page(" in cell.source:
+        if any(call in cell.source for call in ("qedash.plot_", "qedash.show(", "Page(")):
             assert "application/vnd.holoviews_exec.v0+json" in cell.outputs[-1].data

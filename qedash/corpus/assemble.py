@@ -11,6 +11,7 @@ from qedash.corpus.corpus import Corpus, in_standard_order
 from qedash.corpus.hter import measure_edits
 from qedash.corpus.messages import counted, listed, quoted
 from qedash.corpus.names import UNKNOWN, editor_key, language_pair
+from qedash.corpus.origins import clear_scratch, is_scratch, settle_origins
 from qedash.corpus.part import Part
 from qedash.corpus.screening import explain_skipped, reasons_to_skip
 from qedash.corpus.tokens import count_words, tokenise
@@ -26,6 +27,8 @@ def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool) ->
     table = _join(parts, notes)
     if table.empty:
         raise QedashError(f"{quoted(name)} has no rows.")
+    if not job:
+        clear_scratch(table)
     if tokenized:
         table["tokenized"] = True
     if "source" in table:
@@ -39,6 +42,7 @@ def assemble(parts: Sequence[Part], name: str, *, tokenized: bool, job: bool) ->
                 f"{quoted(name)} has no row to learn from ({'; '.join(table['skipped'].unique())})."
             )
         table = _usable(table)
+    notes += settle_origins(table)
     notes += _unify_names(table)
     if "post_edit_tokens" in table:
         _add_edits(table)
@@ -76,7 +80,7 @@ def _join(parts: Sequence[Part], notes: list[str]) -> pd.DataFrame:
     if unshared:
         notes.append(f"Left out {counted(len(unshared), 'feature column')} that only some files have.")
     table = table.drop(columns=unshared)
-    for name in ("language", "editor", "skipped", *TEXTS, "system", "document", "split"):
+    for name in ("language", "editor", "skipped", *TEXTS, "system", "document", "origin", "split"):
         if name in table:
             table[name] = table[name].astype("str").fillna("")
         elif name in ("language", "editor", "skipped"):
@@ -102,7 +106,9 @@ def _add_tokens(table: pd.DataFrame, texts: Sequence[str]) -> None:
 def _usable(table: pd.DataFrame) -> pd.DataFrame:
     """The rows to learn from, without the columns that are then empty."""
     table = table[table["skipped"] == ""].drop(columns="skipped")
-    empty = [name for name in label_columns(table) if table[name].isna().all()]
+    empty = [
+        name for name in (*label_columns(table), *table.filter(["match", "date"])) if table[name].isna().all()
+    ]
     optional = table.select_dtypes("str").columns.intersection(
         ["post_edit", "post_edit_tokens", "system", "document", "split"]
     )
@@ -143,8 +149,10 @@ def _unify(table: pd.DataFrame, column: str, key: Callable[[str], str], blank: s
 
 def _add_edits(table: pd.DataFrame) -> None:
     """Measure the rows that have a post-edit. An HTER that came with the data is kept."""
-    edited = table["post_edit_tokens"].ne("")
+    edited = table["post_edit_tokens"].ne("") & ~is_scratch(table)
     hter, operations = measure_edits(table["mt_tokens"].where(edited, ""), table["post_edit_tokens"])
     measured = pd.Series(hter, table.index).where(edited)
     table["hter"] = table["hter"].where(table["hter"].notna(), measured) if "hter" in table else measured
     table["edits"] = operations
+    if table["hter"].isna().all():  # only rows from scratch have a translation
+        del table["hter"]

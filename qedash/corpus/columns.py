@@ -4,7 +4,8 @@ import pandas as pd
 
 TEXTS = ("source", "mt", "post_edit")
 LABELS = ("hter", "seconds", "keystrokes", "score", "mqm")
-STANDARD = ("language", "editor", *TEXTS, *LABELS, "system", "document", "split")
+PROVENANCE = ("origin", "match", "date")
+STANDARD = ("language", "editor", *TEXTS, *LABELS, "system", "document", *PROVENANCE, "split")
 
 DERIVED = ("source_tokens", "mt_tokens", "post_edit_tokens", "words", "edits")
 """Computed from the text, and so never written to a file."""
@@ -25,6 +26,6 @@ def feature_columns(table: pd.DataFrame) -> list[str]:
 def label_columns(table: pd.DataFrame) -> list[str]:
     """Every column that could be predicted: the usual labels, then the user's other numbers."""
     numeric = table.select_dtypes("number").columns.difference(
-        [*DERIVED, *feature_columns(table)], sort=False
+        [*DERIVED, *PROVENANCE, *feature_columns(table)], sort=False
     )
     return [name for name in LABELS if name in numeric] + [name for name in numeric if name not in LABELS]

@@ -55,7 +55,9 @@ def _write(tables: Sheets, suffix: str, file: IO[bytes]) -> None:
     elif suffix == ".parquet":
         frame.to_parquet(file, index=False)
     elif suffix == ".jsonl":
-        frame.to_json(file, orient="records", lines=True, force_ascii=False, double_precision=15)
+        frame.to_json(
+            file, orient="records", lines=True, force_ascii=False, double_precision=15, date_format="iso"
+        )
     else:
         guarded = pd.DataFrame({i: _guarded(frame.iloc[:, i]) for i in range(frame.shape[1])})
         headers = _guarded(pd.Series(frame.columns, dtype="str")).tolist()
@@ -79,6 +81,7 @@ def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     # In memory, since XlsxWriter would otherwise put client text in the system's temporary folder.
     with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
         bold = workbook.add_format({"bold": True})
+        dated = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         for name, frame in sheets.items():
             if len(frame) > _EXCEL_ROWS:
                 raise QedashError(
@@ -95,11 +98,17 @@ def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                     raise QedashError(
                         f"An Excel cell holds at most {_EXCEL_CHARACTERS:,} characters, so write CSV."
                     )
+                if pd.api.types.is_datetime64_any_dtype(
+                    cells
+                ):  # Excel shows ### for a date that does not fit
+                    longest = len(dated.num_format)
                 sheet.set_column(column, column, min(max(longest, len(str(header)), 8) + 2, 60))
                 sheet.write_string(0, column, str(header), bold)
                 for row, cell in cells.reset_index(drop=True).dropna().items():
                     if isinstance(cell, int | float):
                         sheet.write(row + 1, column, cell)
+                    elif isinstance(cell, pd.Timestamp):
+                        sheet.write_datetime(row + 1, column, cell.tz_localize(None), dated)
                     elif cell != "":
                         sheet.write_string(row + 1, column, str(cell))
     return content.getvalue()

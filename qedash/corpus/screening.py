@@ -8,13 +8,14 @@ import pandas as pd
 from qedash import limits
 from qedash.corpus.columns import TEXTS, feature_columns, label_columns
 from qedash.corpus.messages import bad_row, counted
-from qedash.corpus.part import Part
+from qedash.corpus.origins import is_scratch
+from qedash.corpus.part import FROM_SCRATCH, Part
 from qedash.corpus.tokens import count_words
 
 _NO_SOURCE, _NO_MT, _NO_FEATURE = "no source text", "no MT", "a feature value is missing"
 _TOO_LONG = f"longer than the limit of {limits.MAX_SEGMENT_WORDS:,} words"
 _LOST_TEXT = "a spreadsheet has replaced its text by an error such as #NAME?"
-FAULTS = (_NO_SOURCE, _NO_MT, _NO_FEATURE, _TOO_LONG, _LOST_TEXT)
+FAULTS = (_NO_SOURCE, _NO_MT, _NO_FEATURE, _TOO_LONG, _LOST_TEXT, FROM_SCRATCH)
 """The reasons that a job's row shows by itself, and that are found afresh at each reading."""
 
 # What is left of text such as "- item" after a spreadsheet has run it as a formula.
@@ -26,6 +27,8 @@ def reasons_to_skip(table: pd.DataFrame, parts: Sequence[Part], job: bool) -> pd
     reasons = table["skipped"]
     for reason, rows in _faults(table, parts, job):
         reasons = reasons.mask(rows & reasons.eq(""), reason)
+    if not (reasons.eq("") & ~is_scratch(table)).any():  # alone, such rows have nothing to be compared with
+        reasons = reasons.replace("", FROM_SCRATCH)
     if not job and (refused := reasons.eq(_TOO_LONG)).any():
         number, row = refused.idxmax()
         raise bad_row(parts[number].origin, row, f"the segment is {_TOO_LONG}, so split it")
@@ -42,17 +45,19 @@ def explain_skipped(table: pd.DataFrame, parts: Sequence[Part], job: bool) -> It
 
 
 def _faults(table: pd.DataFrame, parts: Sequence[Part], job: bool) -> Iterator[tuple[str, pd.Series]]:
+    scratch = is_scratch(table)
     if "source" in table:
         if not job and len(parts) > 1 and not all(one.credit for one in parts):
             yield "also in an earlier file", _overlap(table, parts)
         yield _NO_SOURCE, table["source_tokens"].eq("")
-        yield _NO_MT, table["mt_tokens"].eq("")
+        yield _NO_MT, table["mt_tokens"].eq("") & (job | ~scratch)
         for name in (text for text in TEXTS if f"{text}_tokens" in table):
             yield _LOST_TEXT, table[name].isin(_SPREADSHEET_ERRORS)
             yield _TOO_LONG, _too_long(table[f"{name}_tokens"])
-    yield _NO_FEATURE, table[feature_columns(table)].isna().any(axis=1)
+    unlabelled = table[label_columns(table)].isna().all(axis=1)
+    yield FROM_SCRATCH, scratch & (job | unlabelled)  # worth keeping only for its time or the like
+    yield _NO_FEATURE, table[feature_columns(table)].isna().any(axis=1) & ~scratch
     if not job:
-        unlabelled = table[label_columns(table)].isna().all(axis=1)
         yield "no post-edit and no label", unlabelled & (table.get("post_edit_tokens", "") == "")
 
 

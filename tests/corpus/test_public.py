@@ -41,7 +41,7 @@ def mirror(real_data, tmp_path, monkeypatch):
         ("iwslt2019", 5235, 5, "Scarton"),
         ("wmt12", 2254, 1, "Callison-Burch"),
         ("wmt-mqm-ted", 13_754, 12, "Freitag"),
-        ("divemt-warmup", 198, 18, "Sarti"),
+        ("divemt-warmup", 360, 18, "Sarti"),
     ],
 )
 def test_each_set_opens_by_path_with_its_credit(real_data, name, rows, tasks, credit):
@@ -66,9 +66,10 @@ def test_the_values_of_each_layout(real_data):
     assert not (mqm["source"] + mqm["mt"]).str.contains("</?v>").any()
 
     divemt = load(real_data / "divemt-warmup")
-    assert divemt.table["hter"].between(0, 1).all()
+    assert divemt.table["hter"].between(0, 1).equals(divemt.table["origin"].eq("mt"))
+    assert divemt.table["date"].between("2021-12", "2022-02").all()
     assert 0.41379 in divemt.table["hter"].tolist()
-    assert any("162 rows: translated from scratch" in note for note in divemt.notes)
+    assert any("Kept 162 rows translated from scratch" in note for note in divemt.notes)
 
 
 def test_word_tags_line_up_with_the_rows(real_data):

@@ -139,9 +139,9 @@ def test_a_total_is_left_out_unless_it_is_a_segment_or_an_editor(write):
 
 
 def test_percentages_and_truth_values_are_numbers_as_in_a_workbook(write):
-    table = load(write("log.csv", "feature_a,feature_b,score,Match\n5%,TRUE,80%,99%\n0,false,7.5%,")).table
+    table = load(write("log.csv", "feature_a,feature_b,score,Share\n5%,TRUE,80%,99%\n0,false,7.5%,")).table
     assert table[["feature_a", "feature_b", "score"]].to_numpy().tolist() == [[0.05, 1, 0.8], [0, 0, 0.075]]
-    assert table.loc[0, "Match"] == 0.99
+    assert table.loc[0, "Share"] == 0.99
 
 
 def test_text_that_a_spreadsheet_ran_as_a_formula_is_set_aside(write):

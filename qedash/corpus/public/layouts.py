@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from qedash.corpus.columns import SPLITS
+from qedash.corpus.dates import parse_dates
 from qedash.corpus.files import File, Siblings
 from qedash.corpus.messages import bad_row, counted
 from qedash.corpus.names import language_code
-from qedash.corpus.part import FROM_SCRATCH, Part
+from qedash.corpus.origins import MT, SCRATCH
+from qedash.corpus.part import Part
 from qedash.corpus.public.registry import CREDITS
 from qedash.corpus.tables.interpret import as_text
 from qedash.corpus.tables.labels import read_hter
@@ -148,7 +150,9 @@ def read_divemt(cells: pd.DataFrame, origin: str) -> Part:
             "seconds": read_numbers(cells["time_s"], origin),
             "keystrokes": read_numbers(cells["k_total"], origin),
             "system": cells["task_type"],
-            "skipped": np.where(cells["mt_text"] == "", FROM_SCRATCH, ""),
+            "origin": np.where(as_text(cells["mt_text"]) == "", SCRATCH, MT),
         }
     )
+    if "last_modification_time" in cells:
+        rows["date"] = parse_dates(as_text(cells["last_modification_time"]))
     return Part(origin, rows, notes, CREDITS["divemt"])

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from qedash.corpus.columns import PROVENANCE
 from qedash.corpus.messages import listed, quoted
 from qedash.errors import QedashError
 
@@ -12,6 +13,7 @@ _WORK = r"(?:total)?(?:pe|postedit(?:ing)?|edit(?:ing)?|elapsed|active)?"
 _TIME = rf"{_WORK}(?:time|duration)(?:spent|taken|toedit)?(?:in)?"
 _POST_EDIT = r"postedit(?:ed|ing|ion|s)?"
 _TEXT = r"(?:text|segment|sentence|seg|sent|string)?"
+_DONE = r"(?:modified|changed?|confirmed|edit(?:ed)?|translated|completed|finished|updated|work)"
 _LANGUAGE = r"(?:lang(?:uage)?|locale)(?:code|id)?"
 
 # Matched against a header's letters and digits. Where several headers fit, the earlier pattern wins.
@@ -44,6 +46,19 @@ _SPELLINGS = {
     "mqm": (r"mqm(?:penalty)?",),
     "system": (r"(?:mt)?(?:system|engine)(?:name|id)?", r"sys|(?:mt)?provider|mtmodel"),
     "document": (r"doc(?:ument)?(?:name)?", r"doc(?:ument)?id", r"file(?:name)?"),
+    "origin": (
+        r"(?:translation|trans|segment|target)?origin(?:type)?",
+        r"(?:match|suggestion)(?:type|origin|source|category)|translationtype|startedfrom",
+    ),
+    "match": (
+        r"(?:tm|fuzzy|memory)?match(?:rate|percent(?:age)?|pct|score|quality|value|band)?",
+        r"fuzzy(?:score|percent|band)?|tm(?:score|percent)",
+    ),
+    "date": (
+        rf"(?:last|date)?{_DONE}(?:on|at|date|timestamp)|(?:last|date){_DONE}|lastmodificationtime",
+        r"date(?:time)?(?:utc)?|timestamp(?:utc|ms)?",
+        rf"{_DONE}|day|when",
+    ),
     "split": (r"split", r"partition|datasplit"),
     "tokenized": (r"tokeni[sz]ed",),
     "simulated": (r"simulated",),
@@ -54,7 +69,7 @@ MAPPABLE = tuple(name for name in _SPELLINGS if name not in ("target", "time", "
 
 _OF_A_JOB = {
     *("language", "source_language", "target_language", "editor", "source", "mt", "target"),
-    *("system", "document", "tokenized", "simulated"),
+    *("system", "document", "origin", "match", "tokenized", "simulated"),
 }
 _DATE = r"[0-9]+[-/.][0-9]+[-/.][0-9]"
 
@@ -129,6 +144,8 @@ def match_headers(cells: pd.DataFrame, origin: str, columns: Mapping[str, str], 
     for name in names:
         if name in columns or (name in TIME_COLUMNS and {*found, *columns} & set(TIME_COLUMNS)):
             continue
+        if name in PROVENANCE:  # their values decide: see `headers_for`
+            continue
         best = _best_headers(name, [header for header in cells if header not in found.values()])
         if name == "time":
             best = [
@@ -144,6 +161,17 @@ def match_headers(cells: pd.DataFrame, origin: str, columns: Mapping[str, str], 
     if (target := found.pop("target", None)) and free:
         found[free[0]] = target
     return found
+
+
+def headers_for(
+    name: str, cells: pd.DataFrame, found: Mapping[str, str], columns: Mapping[str, str]
+) -> list[str]:
+    """The header that the user gave for `name`, or else those that could be it, the likeliest first."""
+    if name in columns:
+        return [found[name]] if name in found else []
+    free = (header for header in cells if header not in found.values())
+    ranks = {header: rank for header in free if (rank := _rank(name, header_key(header))) is not None}
+    return sorted(ranks, key=lambda header: (header != name, ranks[header]))
 
 
 def unknown_columns(problem: str, name: str, cells: pd.DataFrame, found: Mapping[str, str]) -> UnknownColumns:

@@ -27,6 +27,7 @@ from qedash.corpus.tables.numbers import (
     refuse,
     tidy,
 )
+from qedash.corpus.tables.provenance import read_dates, read_origins
 
 _NEEDED_TEXT = {"source": "source text", "mt": "MT"}
 _TOTAL = r"(?:(?:grand )?totals?|sum|average|mean):?"
@@ -62,6 +63,13 @@ def interpret(cells: pd.DataFrame, origin: str, columns: Mapping[str, str], job:
         part.rows["skipped"] = cells["skipped"].mask(cells["skipped"].isin(FAULTS), "")
         cells = cells.drop(columns="skipped")
     _read_values(part, cells, found)
+    found |= read_origins(part, cells, found, columns)
+    if job:
+        found = {
+            name: header for name, header in found.items() if not _is_reworded(name, header, cells, part)
+        }
+    else:
+        found |= read_dates(part, cells, found, columns)
     for name, header in features.items():
         part.rows[name] = read_values(cells[header], origin)
     others = cells.columns.difference([*found.values(), *features.values()], sort=False)
@@ -134,11 +142,19 @@ def _read_values(part: Part, cells: pd.DataFrame, found: Mapping[str, str]) -> N
         part.notes += notes
 
 
+def _is_reworded(name: str, header: str, cells: pd.DataFrame, part: Part) -> bool:
+    """Whether our `origin` or `match` differs from the job's own column, which is then kept beside it."""
+    if name not in ("origin", "match"):
+        return False
+    theirs = as_text(cells[header]).str.removesuffix(".0")
+    return header != name or not theirs.eq(as_text(part.rows[name])).all()
+
+
 def _keep_other(rows: pd.DataFrame, cells: pd.Series, job: bool) -> bool:
     """Keep a job's own columns, and numbers that could be a label, under names that none of ours has."""
     name = str(cells.name).strip()
     values = cells if job else None if is_numbering(name) else numbers_if_any(cells)
-    while name in (*rows.columns, *DERIVED, "skipped", *(() if job else STANDARD)):
+    while name in (*rows.columns, *DERIVED, "skipped", *(("origin", "match") if job else STANDARD)):
         name += " (original)"
     if values is not None:
         rows[name] = values

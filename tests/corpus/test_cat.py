@@ -1,13 +1,16 @@
+import pandas as pd
 import pytest
 
 from qedash.corpus import load
 from qedash.errors import QedashError
 
+DAY = pd.Timestamp("2024-02-01")
 NO_MT = "not the raw MT that they started from, so (export|add|download)"
 SAMPLES = {
-    "mxliff/input-file-1-en-cs-T.mxliff": (70, "en-cs", "UFAL_CP1", 8077.229),
-    "mxliff/input-file-2-en-cs-T.mxliff": (89, "en-cs", "UFAL_CP2", 4878.92),
-    "mxliff/input-file-3-en-cs-T.mxliff": (93, "en-cs", "UFAL_CP3", 10864.534),
+    # In the first three, the second term is the work from scratch.
+    "mxliff/input-file-1-en-cs-T.mxliff": (70 + 22, "en-cs", "UFAL_CP1", 8077.229 + 15669.609),
+    "mxliff/input-file-2-en-cs-T.mxliff": (89 + 10, "en-cs", "UFAL_CP2", 4878.92 + 1850.51),
+    "mxliff/input-file-3-en-cs-T.mxliff": (93 + 6, "en-cs", "UFAL_CP3", 10864.534 + 1252.303),
     "mxliff/leo_en_et.mxliff": (2, "en-et", "MNET\\ET_TRA_1", None),
     "mxliff/tm2tb_en_es.mxliff": (12, "en-es", "luismond", 78.058),
     "mxliff/revision-1-en-cs-R.mxliff": NO_MT,
@@ -72,7 +75,8 @@ def tmx(target, author):
 
 
 def values(corpus, *columns):
-    return corpus.table[list(columns)].to_numpy().tolist()
+    table = corpus.table[list(columns)]
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
 
 
 @pytest.mark.parametrize(("name", "expected"), SAMPLES.items())
@@ -111,10 +115,8 @@ def test_phrase_counts_and_explains_every_segment(write):
         ('m:confirmed="0"', "roh", "", ""),
     )
     corpus = load(write("job.mxliff", content))
-    assert values(corpus, "editor", "hter", "seconds", "document") == [
-        ["anna", 0.5, 2.5, "manual.docx"],
-        ["anna", 0, 2.5, "manual.docx"],
-    ]
+    assert values(corpus, "editor", "seconds", "document") == [["anna", 2.5, "manual.docx"]] * 3
+    assert values(corpus, "origin", "hter") == [["mt", 0.5], ["tm", 0], ["scratch", None]]
     for said in (
         "memory's suggestion in place of MT in 1",
         "untouched",
@@ -199,7 +201,7 @@ def test_xliff_1_prefers_mt_and_splits_sentences(write):
         <group translate="no"><trans-unit id="2"><source>OK</source></trans-unit></group>"""
     corpus = load(write("job.xliff", xliff(body)))
     assert values(corpus, "mt", "post_edit", "system") == [["Ein.", "Eins.", ""], ["Zwai.", "Zwei.", "DeepL"]]
-    assert "1 row: locked" in corpus.notes[-1]
+    assert "1 row: locked" in corpus.notes[-2]
 
 
 def test_xliff_2_gives_each_segment_its_own_match(write):
@@ -247,6 +249,104 @@ def test_matecats_quality_report(write):
         ["it", "Chiudi", 0, 0.9],
     ]
     assert len(corpus.notes) == 4
+
+
+def provenance(*paths, job=False):
+    corpus = load(*paths, job=job)
+    return values(corpus, *corpus.table.filter(["origin", "match", "date"]))
+
+
+def test_phrase_gives_a_match_only_to_a_memorys_suggestion(write):
+    dates = 'm:created-at="1600000000000" m:modified-at="1706745600250"'
+    path = write(
+        "job.mxliff",
+        phrase(
+            (f'm:trans-origin="mt" m:score="0.75" {dates}', "roh", "", "gar"),
+            ('m:trans-origin="tm" m:score="1.01"', "roh", "alt", "neu"),
+            ('m:trans-origin="mt"', "", "", "its MT is lost"),
+        ),
+    )
+    assert provenance(path) == [["mt", None, DAY], ["tm", 101, None]]
+    assert any("1 row: started from a suggestion that the file does not" in note for note in load(path).notes)
+    assert provenance(path, job=True) == [["mt", None], ["tm", 101], ["mt", None]]
+
+
+def test_memoq_dates_the_translators_work(write):
+    unit = """<trans-unit mq:lastchangedtimestamp="2025-01-01T00:00:00Z"><source>{}</source><target>b</target>
+        {}<mq:commitinfos><mq:commitinfo role="1000" timestamp="2024-02-01T00:00:00Z" editingtime="900"/>
+        </mq:commitinfos></trans-unit>"""
+    matches = [
+        '<mq:insertedmatch matchtype="0" matchrate="88"><target>c</target></mq:insertedmatch>',
+        '<mq:insertedmatch matchtype="0" matchrate="70"/>',
+        "",
+    ]
+    body = "".join(unit.format(number, match) for number, match in enumerate(matches))
+    path = write("job.mqxliff", xliff(body, 'xmlns:mq="MQXliff"'))
+    assert provenance(path) == [["tm", 88, DAY], ["scratch", None, DAY]]
+
+
+def test_trados_never_takes_the_date_of_a_memorys_entry(write):
+    machine, memory = 'origin="nmt" origin-system="Engine"', 'origin="tm" percent="88"'
+    before = write("sent.sdlxliff", trados(["a", "b"]).replace(machine, memory))
+    dated = '<sdl:value key="modified_on">02/01/2024 00:00:00</sdl:value></sdl:seg>'
+    edited = trados(["a", "c"], "anna").replace("</sdl:seg>", dated)
+    after = write("done.sdlxliff", edited.replace('origin="interactive"', memory, 1))
+    assert provenance(before, after) == [["tm", 88, None], ["tm", 88, DAY]]
+    assert provenance(before, job=True) == [["tm", 88]] * 2
+
+
+def test_xliff_dates_come_from_each_files_own_phases(write):
+    file = """<file date="2020-01-01T00:00:00Z"><header><phase-group><phase phase-name="pe" date="{}"/>
+        </phase-group></header><body><trans-unit><source>a</source><target phase-name="pe">b</target>
+        <alt-trans match-quality="{}"><target>c</target></alt-trans></trans-unit></body></file>"""
+    files = file.format("2024-02-01T01:00:00+01:00", "88%") + file.format("", "0.9")
+    assert provenance(write("a.xlf", f"<xliff>{files}</xliff>")) == [["tm", 88, DAY], ["tm", 90, None]]
+
+
+def test_xliff_2_gives_the_similarity(write):
+    content = """<xliff version="2.0"><file><unit><matches><match similarity="88.0"><target>c</target></match>
+        </matches><segment><source>a</source><target>b</target></segment></unit></file></xliff>"""
+    assert provenance(write("a.xlf", content)) == [["tm", 88]]
+
+
+def test_tmx_dates_the_last_change(write):
+    dates = '<tu creationdate="20200101T000000Z" changedate="20240201T000000Z" '
+    after = write("memory.tmx", tmx("Öffne es", "anna").replace("<tu ", dates))
+    assert provenance(after, write("old.tmx", tmx("Öffne ihn", "MT!"))) == [[DAY]]
+
+
+def test_pet_keeps_a_translation_from_scratch(write):
+    unit = """<unit type="{0}"><S>a</S>{1}<annotations><annotation><{2} producer="Ulla">b</{2}>
+        <indicator id="editing">9s,100</indicator></annotation></annotations></unit>"""
+    content = f"<job>{unit.format('ht', '', 'HT')}{unit.format('pe', '<MT>c</MT>', 'PE')}</job>"
+    corpus = load(write("job.per", content))
+    assert values(corpus, "origin", "editor", "seconds") == [["scratch", "Ulla", 9.1], ["mt", "Ulla", 9.1]]
+
+
+def test_qualitivity_tells_scratch_from_text_typed_earlier(write):
+    records = "".join(
+        f"""<Record segmentId="{number}" stopped="2024-02-01T00:00:00.120" activeMiliseconds="900">
+        <translationOrigins><original originType="{origin}" translationStatus="88%"/></translationOrigins>
+        <contentText><source>a</source><targetOriginal>{before}</targetOriginal>
+        <targetUpdated>b</targetUpdated></contentText></Record>"""
+        for number, (origin, before) in enumerate([("tm", "c"), ("", ""), ("interactive", "c")])
+    )
+    path = write(
+        "a.xml", f"<QualitivityProfessional><Document>{records}</Document></QualitivityProfessional>"
+    )
+    assert provenance(path) == [["tm", 88, DAY], ["scratch", None, DAY]]
+
+
+def test_matecat_gives_mt_no_match(write):
+    content = (
+        "sid,segment,translation,time_to_edit,suggestion,suggestion_match,match_type,version\n"
+        "1,a,b,900,c,85,MT,1706745600\n2,d,e,900,f,88,85%-94%,\n3,g,h,900,,,NEW,\n"
+    )
+    assert provenance(write("qr.csv", content)) == [
+        ["mt", None, DAY],
+        ["tm", 88, None],
+        ["scratch", None, None],
+    ]
 
 
 def test_entities_are_never_expanded(write):

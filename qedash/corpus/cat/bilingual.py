@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from qedash.corpus.names import UNKNOWN, language_code
+from qedash.corpus.origins import HIGHEST_MATCH, described
 
 
 @dataclass(slots=True)
@@ -15,8 +16,11 @@ class Segment:
     document: str = ""
     suggestion: str = ""  # what the editor started from, where the file keeps that
     from_memory: bool = False  # the suggestion, or else the target, came from a translation memory
+    match: float = math.nan  # the memory's percentage, which is ignored unless `from_memory`
+    filled_in: bool = False  # the file says that the editor started from some text, which it may not keep
     system: str = ""
     editor: str = ""
+    date: str = ""  # of the editor's work, in ISO 8601 or as a Unix time
     seconds: float = math.nan
     keystrokes: float = math.nan
     score: float = math.nan
@@ -39,6 +43,12 @@ PAIRING = "add a copy saved before post-editing, with 'before' in its name"
 
 def pair_of(source: str | None, target: str | None) -> str:
     return "-".join(language_code(code or UNKNOWN) for code in (source, target)) if source or target else ""
+
+
+def percentage(*texts: str | None) -> float:
+    """The first match that is given, as 85, 85% or 0.85. Tools write 0 where there is none."""
+    value = next((match for text in texts if text and (match := described(text).match) > 0), math.nan)
+    return round(value * 100, 9) if value <= HIGHEST_MATCH / 100 else value
 
 
 def number(text: str | None, scale: float = 1.0) -> float:

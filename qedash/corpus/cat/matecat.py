@@ -4,7 +4,7 @@ import html
 
 import pandas as pd
 
-from qedash.corpus.cat.bilingual import Export, Segment
+from qedash.corpus.cat.bilingual import Export, Segment, percentage
 from qedash.corpus.names import language_code
 from qedash.corpus.tables.interpret import as_text
 from qedash.corpus.tables.numbers import is_true, read_numbers
@@ -35,7 +35,12 @@ def read_matecat(cells: pd.DataFrame, origin: str) -> Export:
             "language": column("target").map(language_code),
             "document": column("filename"),
             "suggestion": text("suggestion"),
-            "from_memory": described.ne("") & ~described.str.contains(r"\bMT\b|MACHINE"),
+            "from_memory": column("suggestion").ne("")
+            & described.ne("")
+            & ~described.str.contains(r"\bMT\b|MACHINE"),
+            "match": list(map(percentage, column("suggestion_match"), column("match_type"), strict=True)),
+            "filled_in": is_true(column("is_pre_translated")),
+            "date": column("version").mask(revised, ""),  # the Unix time of the last change
             "seconds": read_numbers(cells["time_to_edit"], origin, whole=True) / 1000,
             "locked": is_true(column("ice_locked")) & ~is_true(column("ice_modified")),
             "confirmed": ~column("status").str.upper().isin(_UNCONFIRMED),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from qedash.corpus.cat.bilingual import PAIRING, Segment, number
+from qedash.corpus.cat.bilingual import PAIRING, Segment, number, percentage
 from qedash.corpus.cat.markup import Element, attributes, text_of
 from qedash.corpus.cat.xliff import units
 
@@ -11,6 +11,7 @@ ADVICE = f"export it from memoQ with the full version history, or {PAIRING}"
 
 _TRANSLATOR_ROLE = "1000"
 _MT_MATCH = "1"
+_NEVER = "0001-"
 _CONFIRMED = ("ManuallyConfirmed", "Reviewer1Confirmed", "Proofread")
 _FILLED_IN = ("MachineTranslated", "PreTranslated")
 
@@ -27,6 +28,13 @@ def read(root: Element) -> Iterator[Segment]:
             or marks.get("translatorcommitusername")
             or marks.get("lastchanginguser", "")
         )
+        dates = (
+            commit.get("timestamp"),
+            marks.get("translatorcommittimestamp"),
+            marks.get("lastchangedtimestamp"),
+        )
+        segment.date = next((date for date in dates if date and not date.startswith(_NEVER)), "")
+        segment.match = percentage(marks.get("percent"))
         segment.seconds = number(commit.get("editingtime"), 1000)
         segment.locked |= marks.get("locked") == "locked"
         segment.confirmed = marks.get("status", _CONFIRMED[0]) in _CONFIRMED
@@ -46,8 +54,11 @@ def _find_suggestion(unit: Element, segment: Segment) -> None:
         for version in unit.iterfind("{*}minorversions/{*}historical-unit")
         if (status := attributes(version).get("status")) in _FILLED_IN
     ]
+    segment.filled_in = bool(offers) or segment.match > 0
     for from_memory, offer, engine in sorted(offers, key=lambda offer: offer[0]):
         if text := text_of(offer.find("{*}target")):
             segment.suggestion, segment.from_memory = text, from_memory
+            rates = offer.get("matchrate"), attributes(offer).get("percent"), attributes(unit).get("percent")
+            segment.match = percentage(*rates)
             segment.system = "" if from_memory else engine
             return

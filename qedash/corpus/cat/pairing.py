@@ -88,6 +88,8 @@ def _is_earlier(one: Export, other: Export, by_status: bool) -> bool:
 
 
 def _take_suggestion(after: Segment, before: Segment) -> None:
+    after.filled_in |= bool(before.target)
     if not after.suggestion and not before.typed:
         after.suggestion, after.from_memory = before.suggestion or before.target, before.from_memory
+        after.match = before.match
         after.system = before.system or after.system

@@ -17,7 +17,7 @@ def read(root: Element) -> Iterator[Segment]:
     for unit in root.iterfind("{*}unit"):
         mt, visits = unit.find("{*}MT"), unit.findall("{*}annotations/{*}annotation")
         system = attributes(mt).get("producer", "")
-        final = visits[-1].find("{*}PE") if visits else None
+        final = next(visits[-1].iterchildren("{*}PE", "{*}HT"), None) if visits else None
         ratings = [
             text_of(score) for visit in visits for score in visit.findall("{*}assessment/{*}score")[:1]
         ]
@@ -29,7 +29,7 @@ def read(root: Element) -> Iterator[Segment]:
             text_of(unit.find("{*}S")),
             text_of(final),
             document=root.get("id", ""),
-            suggestion=text_of(mt),
+            suggestion="" if unit.get("type") == "ht" else text_of(mt),
             system=system,
             editor=attributes(final).get("producer", "").removesuffix(f".{system}"),
             seconds=round(sum(times), 3) if times else math.nan,

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from qedash.corpus.cat.bilingual import Segment, number, pair_of
+from qedash.corpus.cat.bilingual import Segment, number, pair_of, percentage
 from qedash.corpus.cat.markup import Element, attributes, text_of
+from qedash.corpus.cat.trados import MEMORY_ORIGINS
 
 ADVICE = "pre-translate with MT before Qualitivity starts recording"
 
@@ -34,8 +35,11 @@ def read(root: Element) -> Iterator[Segment]:
             language,
             name,
             suggestion,
-            from_memory=origin == "tm",
-            system="" if origin == "tm" else start.get("originSystem", ""),
+            from_memory=origin in MEMORY_ORIGINS,
+            match=percentage(start.get("translationStatus")),
+            filled_in=origin != "source" and bool(_text(first, "targetOriginal")),
+            system="" if origin in MEMORY_ORIGINS else start.get("originSystem", ""),
+            date=records[-1].get("stopped") or records[-1].get("started", ""),
             seconds=round(sum(map(_seconds, records)), 3),
             keystrokes=sum(len(record.findall("{*}keyStrokes/{*}ks")) for record in records),
             confirmed=end.get("confirmationLevel", "translated").lower().replace(" ", "") not in _UNCONFIRMED,

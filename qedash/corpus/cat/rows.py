@@ -7,8 +7,10 @@ import pandas as pd
 
 from qedash.corpus.cat.bilingual import Export, Segment
 from qedash.corpus.cat.pairing import is_untouched, pair_up
+from qedash.corpus.dates import parse_dates
 from qedash.corpus.messages import counted, joined
-from qedash.corpus.part import ALREADY_TRANSLATED, FROM_SCRATCH, LOCKED, Part
+from qedash.corpus.origins import SCRATCH, TM
+from qedash.corpus.part import ALREADY_TRANSLATED, LOCKED, Part
 from qedash.errors import QedashError
 
 _MEASURES = ("seconds", "keystrokes", "score")
@@ -26,8 +28,8 @@ def as_parts(sources: Sequence[Part | Export], job: bool) -> list[Part]:
     parts = [source if isinstance(source, Part) else _part(source, job) for source in sources]
     if earlier:
         parts[0].notes.append(f"Took the MT from before post-editing in {joined(e.origin for e in earlier)}.")
-    if exports:
-        parts[0].notes += _notes([segment for export in exports for segment in export.segments], job)
+    if exports and not job:
+        parts[0].notes += _notes([segment for export in exports for segment in export.segments])
     return parts
 
 
@@ -63,8 +65,14 @@ def _part(export: Export, job: bool) -> Part:
         for name in _MEASURES:
             if (values := column(name, "float")).gt(0).any():  # all zeros mean that recording was off
                 rows[name] = values
-        without_mt = FROM_SCRATCH if _has_mt(export) else f"the file keeps no raw MT, so {export.advice}"
+        rows["date"] = parse_dates(column("date"))
+        without_mt = "" if _has_mt(export) else f"the file keeps no raw MT, so {export.advice}"
         reasons = [_why_unusable(segment, without_mt) for segment in segments]
+    from_memory = column("from_memory", "bool")
+    rows["origin"] = pd.Series("", rows.index, dtype="str").mask(rows["mt"].eq("") & (not job), SCRATCH)
+    rows["origin"] = rows["origin"].mask(from_memory, TM)
+    if (matches := column("match", "float").where(from_memory)).notna().any():
+        rows["match"] = matches
     if (systems := column("system")).ne("").any():
         rows["system"] = systems
     rows["skipped"] = pd.Series(reasons, dtype="str")
@@ -81,26 +89,26 @@ def _why_not_predicted(segment: Segment) -> str:
     return ALREADY_TRANSLATED if segment.typed and segment.confirmed and not segment.suggestion else ""
 
 
-def _why_unusable(segment: Segment, without_mt: str = FROM_SCRATCH) -> str:
+def _why_unusable(segment: Segment, without_mt: str = "") -> str:
+    """In a file that keeps its MT, `without_mt` is empty: a segment that has none was typed from scratch."""
     if segment.locked:
         return LOCKED
     if not segment.target:
         return "not translated yet"
     if not segment.suggestion:
-        return "a copy of the source, with no MT" if segment.target == segment.source else without_mt
+        if segment.target == segment.source:
+            return "a copy of the source, with no MT"
+        lost = segment.filled_in or segment.from_memory or segment.pretranslated
+        return without_mt or ("started from a suggestion that the file does not keep" if lost else "")
     if segment.target == segment.suggestion and not segment.confirmed:
         return "untouched, neither edited nor confirmed"
     return ""
 
 
-def _notes(segments: list[Segment], job: bool) -> list[str]:
-    used = [s for s in segments if not (_why_not_predicted(s) if job else _why_unusable(s))]
+def _notes(segments: list[Segment]) -> list[str]:
+    used = [s for s in segments if s.suggestion and not _why_unusable(s)]
     counts = {
-        "Used a translation memory's suggestion in place of MT in {}.": sum(s.from_memory for s in used)
+        "Kept {} confirmed without a change, at an HTER of 0.": sum(s.target == s.suggestion for s in used),
+        "Kept {} edited but not confirmed.": sum(not s.confirmed for s in used),
     }
-    if not job:
-        counts["Kept {} confirmed without a change, at an HTER of 0."] = sum(
-            s.target == s.suggestion for s in used
-        )
-        counts["Kept {} edited but not confirmed."] = sum(not s.confirmed for s in used)
     return [note.format(counted(count, "segment")) for note, count in counts.items() if count]

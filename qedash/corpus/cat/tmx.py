@@ -25,6 +25,7 @@ def read(root: Element) -> Iterator[Segment]:
         for marks, target in variants:
             authors = [level.get(role) for level in (marks, unit) for role in ("changeid", "creationid")]
             editor = next(filter(None, authors), "")
+            dates = [level.get(role) for level in (marks, unit) for role in ("changedate", "creationdate")]
             yield Segment(
                 unit.get("tuid", str(place)),
                 source,
@@ -32,5 +33,6 @@ def read(root: Element) -> Iterator[Segment]:
                 pair_of(source_marks.get("lang"), marks.get("lang")),
                 unit.findtext("{*}prop[@type='x-document']", "").strip(),
                 editor="" if editor in _MACHINE else editor,
+                date=next(filter(None, dates), ""),
                 pretranslated=editor in _MACHINE,
             )

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from qedash.corpus.cat.bilingual import PAIRING, Segment, pair_of
+from qedash.corpus.cat.bilingual import PAIRING, Segment, pair_of, percentage
 from qedash.corpus.cat.markup import Element, attributes, document_name, text_of
+from qedash.corpus.origins import EXACT, MT_NAME
 
 ADVICE = f"export it with the MT as an alternative translation (alt-trans or mtc:match), or {PAIRING}"
 
-_MT = re.compile(r"(?<![a-z])[ns]?mt(?![a-z])|machine|deepl|google|microsoft|amazon|systran|modernmt", re.I)
+_FROM_MEMORY = ("exact-match", "fuzzy-match", "id-match", "leveraged-tm", "tm-suggestion")
 _LEAST_SIMILARITY = 0.5  # CAT tools offer no fuzzy match below this
 
 
@@ -51,15 +52,25 @@ def _is_version_2(root: Element) -> bool:
 
 
 def _read_version_1(root: Element) -> Iterator[Segment]:
-    people = {phase.get("phase-name"): phase.get("contact-name", "") for phase in root.iter("{*}phase")}
+    # Each file has its own phases, often under the same names.
+    phases = {
+        (file, phase.get("phase-name")): attributes(phase)
+        for file in root.iterfind("{*}file")
+        for phase in file.iter("{*}phase")
+    }
     for unit, segment in units(root):
         marks = attributes(unit.find("{*}target"))
-        state = marks.get("state", "")
+        state, qualifier = marks.get("state", ""), marks.get("state-qualifier", "")
         segment.confirmed = unit.get("approved") == "yes" or not state.startswith(("new", "needs-trans"))
         segment.pretranslated = state not in ("final", "signed-off") and (
-            state.startswith("needs-") or bool(_MT.search(marks.get("state-qualifier", "")))
+            state.startswith("needs-") or bool(MT_NAME.search(qualifier))
         )
-        segment.editor = people.get(marks.get("phase-name", unit.get("phase-name")), "")
+        segment.from_memory = qualifier in _FROM_MEMORY
+        if qualifier == "exact-match":
+            segment.match = EXACT
+        file = next(unit.iterancestors("{*}file"))
+        phase = phases.get((file, marks.get("phase-name", unit.get("phase-name"))), {})
+        segment.editor, segment.date = phase.get("contact-name", ""), phase.get("date", "")
         matches = [
             m for m in unit.iterfind("{*}alt-trans") if m.get("alttranstype") not in ("rejected", "reference")
         ]
@@ -114,6 +125,7 @@ def _with_best(segment: Segment, matches: Iterable[Element]) -> Segment:
         text, source = text_of(match.find("{*}target")), text_of(match.find("{*}source")) or segment.source
         if text and (_is_mt(match) or _resembles(source, segment.source)):
             segment.suggestion, segment.from_memory = text, not _is_mt(match)
+            segment.match = percentage(match.get("match-quality"), match.get("similarity"))
             segment.system = "" if segment.from_memory else match.get("origin", "")
             break
     return segment
@@ -125,7 +137,7 @@ def _is_mt(match: Element) -> bool:
     return (
         match.get("type") == "mt"
         if match.get("type")
-        else bool(_MT.search(" ".join([*described, qualifier])))
+        else bool(MT_NAME.search(" ".join([*described, qualifier])))
     )
 
 

@@ -21,7 +21,7 @@ State = dict[str, Any]
 
 OWNER_ONLY = 0o600
 
-_INDEX = "state.json"
+INDEX = "state.json"
 _MEMBER = "__member__"
 
 
@@ -87,7 +87,7 @@ def save_state(state: State, path: Path, *, compress: bool = False) -> None:
                     member.write(value.to_parquet())
             return {_MEMBER: name}
 
-        archive.writestr(_INDEX, json.dumps(state, default=store))
+        archive.writestr(INDEX, json.dumps(state, default=store))
 
 
 def load_state(path: Path) -> State:
@@ -104,7 +104,7 @@ def load_state(path: Path) -> State:
                     return np.load(content, allow_pickle=False)
                 return pd.read_parquet(content)
 
-            return json.loads(archive.read(_INDEX), object_hook=fetch)
+            return json.loads(archive.read(INDEX), object_hook=fetch)
         except MemoryError:
             raise
         except Exception as error:  # zipfile, zlib, NumPy and Arrow each raise their own kinds

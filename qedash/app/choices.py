@@ -19,6 +19,12 @@ _FEATURES = {
     "Multilingual encoder": "encoder",
     "The data's own feature columns": "given",
 }
+_HOLD_OUTS = {
+    "What suits the data": "auto",
+    "The latest work": "latest",
+    "Other documents": "documents",
+    "Other source sentences": "sources",
+}
 _TITLES = {name: sentence_case(MODEL_TYPES[name].title) for name in CHOICES}
 _BASELINES = {title: model for model, title in _TITLES.items() if model not in PAPER_MODELS}
 
@@ -62,6 +68,7 @@ class Choices(param.Parameterized):
     features = param.Selector(default=_DEFAULT.features, objects=_FEATURES)
     engine = param.Selector(objects={"Fast": "fast", "Stock GPy (slow)": "gpy"})
     rank = param.Selector(objects={"From the data": "auto"} | {str(rank): rank for rank in range(1, 9)})
+    hold_out = param.Selector(objects=_HOLD_OUTS, label="Test on")
     seed = param.Integer(default=_DEFAULT.seed, bounds=(0, MAX_SEED))
 
     options: Options
@@ -78,6 +85,7 @@ class Choices(param.Parameterized):
             rank=self.rank,
             seed=self.seed,
             engine=self.engine,
+            hold_out=self.hold_out,
         )
 
     def use_paper_preset(self) -> None:
@@ -89,7 +97,7 @@ class Choices(param.Parameterized):
         self.options = options
         self.param.label.objects = options.labels
         self.param.languages.objects = list(options.teams)
-        self.param.update(label=options.usual_label, languages=[], editors=[])
+        self.param.update(label=options.usual_label, languages=[], editors=[], hold_out="auto")
         self._offer_editors()
 
     def rename(self, options: Options) -> None:

@@ -16,7 +16,17 @@ from qedash.study import Study
 
 
 class Page(pn.viewable.Viewer):
-    """Controls and sections. A hidden page computes nothing until it is shown."""
+    """Controls and sections. A hidden page computes nothing until it is shown.
+
+    Parameters
+    ----------
+    study : Study, optional
+        What the page is about.
+    jobs : Jobs, optional
+        Where its work runs in the background. The dashboard's pages share one.
+    **params
+        First values of the page's controls.
+    """
 
     study = param.Parameter()
     shown = param.Boolean(default=True)
@@ -46,7 +56,7 @@ class Page(pn.viewable.Viewer):
         """Fit the controls to a new study, before any section runs. It runs on the event loop: be quick."""
 
     def offer(self, name: str, options: Iterable[Any] | Mapping[str, Any]) -> None:
-        """Set a selector's options, and keep as much of the choice as is still on offer."""
+        """Set the `options` of the selector `name`, and keep as much of the choice as is still on offer."""
         selector, chosen = self.param[name], getattr(self, name)
         selector.objects = dict(options) if isinstance(options, Mapping) else list(options)
         if isinstance(selector, param.ListSelector):
@@ -55,18 +65,24 @@ class Page(pn.viewable.Viewer):
             setattr(self, name, next(iter(selector.objects), None))
 
     def controls(self, *items: Any) -> Any:
-        """A line of widgets for the parameters named. Anything else is placed as it is."""
+        """A line of widgets for the parameters named in `items`. Anything else is placed as it is."""
         return row(*(widget(self.param[item]) if isinstance(item, str) else item for item in items))
 
     def section(self, compute: Compute, *inputs: str, button: str = "", invitation: str = "") -> Section:
-        """Cards from `compute(study, progress)`, which runs again when one of `inputs` changes."""
+        """Cards from `compute(study, progress)`, which runs again when one of `inputs` changes.
+
+        With a `button`, it shows the `invitation` and waits to be asked.
+        """
         section = Section(compute, self.jobs, button, invitation)
         self.sections.append(section)
         self.param.watch(lambda *_: self._refresh(section), list(inputs), precedence=1)
         return section
 
     def exhibit(self, exhibits: Callable[..., Iterable[Exhibit]], *inputs: str, **waiting: str) -> Section:
-        """A section of `exhibits(study, ...)`, which gets the parameters named in `inputs` as keywords."""
+        """A section of `exhibits(study, ...)`, which gets the parameters named in `inputs` as keywords.
+
+        `waiting` is the button and invitation of `section`.
+        """
 
         def compute(study: Study, progress: Callback) -> Iterable[Exhibit]:
             return exhibits(study, **{name: getattr(self, name) for name in inputs})
@@ -74,7 +90,7 @@ class Page(pn.viewable.Viewer):
         return self.section(compute, *inputs, **waiting)
 
     def download(self, label: str, filename: str, make: Callable[[Study], bytes]) -> Download:
-        """A button that saves what `make(study)` returns."""
+        """A button with this `label` that saves what `make(study)` returns as `filename`."""
         size = {"sizing_mode": None, "width": 50 + 7 * len(label), "align": "end"}
         return Download(filename, lambda: make(self.study), self.jobs, label=label, **size)
 
@@ -101,7 +117,7 @@ class Page(pn.viewable.Viewer):
 
 
 class PairPage(Page):
-    """A page about one language pair at a time."""
+    """A page about one language pair at a time. `study`, `jobs` and `params` are as for `Page`."""
 
     language = param.Selector(label="Language pair")
 

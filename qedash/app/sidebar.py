@@ -69,7 +69,7 @@ class Sidebar(pn.viewable.Viewer):
     def _toggle_expert(self) -> None:
         if not len(self._expert):  # built on demand: every widget slows the first page down
             choices = self._state.choices
-            names = ("features", "engine", "rank", "seed")
+            names = ("hold_out", "features", "engine", "rank", "seed")
             self._expert.objects = [
                 widget(choices.param.baselines, placeholder="None", **_WIDE),
                 *(widget(choices.param[name], **_WIDE) for name in names),

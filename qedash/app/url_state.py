@@ -15,7 +15,8 @@ from qedash.app.sources import SIMULATED_SIZES, Source
 from qedash.app.state import State
 from qedash.corpus import PUBLIC_SETS, Corpus, is_downloaded
 
-_SETTINGS = ("label", "languages", "models", "inducing", "baselines", "features", "engine", "rank", "seed")
+_EXPERT = ("baselines", "hold_out", "features", "engine", "rank", "seed")
+_SETTINGS = ("label", "languages", "models", "inducing", *_EXPERT)
 
 
 def query_of(state: State) -> dict[str, str]:

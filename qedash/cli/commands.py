@@ -7,8 +7,8 @@ import click
 
 from qedash.cli import options
 from qedash.cli.safeguards import Command
-from qedash.cli.terminal import hide_names, progress_bar, show_table, tell
-from qedash.cli.workspace import open_data, open_job, opened_study
+from qedash.cli.terminal import progress_bar, show_table, tell
+from qedash.cli.workspace import open_data, open_job, open_model, opened_past, opened_study
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -59,13 +59,20 @@ def evaluate(data: tuple[str, ...], out: Path | None, settings: tuple[str, ...],
     """Compare model types on held-out segments."""
     from qedash.corpus.export import write_table
     from qedash.study.evaluation import evaluate, settings_overview
+    from qedash.study.evaluation.origins import origin_scores
+    from qedash.study.testing import describe_tests
 
     with opened_study(data, **choices) as study, progress_bar():
         results = evaluate(study, options.setting_numbers(settings))
+        by_origin = origin_scores(study)
     if out:
         write_table(results.assign(signature=study.signature), out)
     tell("Pearson correlation on held-out segments; the mean over editors on individual test sets.")
+    tell(*describe_tests(study))
     show_table(settings_overview(results).rename(columns={"setting_name": "name", "contender": "model"}))
+    if len(by_origin):
+        tell(f"Those scores are for MT. Memory matches are apart, in {study.label.comparable_unit}:")
+        show_table(by_origin.drop(columns="tested_on"))
     tell(*([f"Wrote every score to {out}."] if out else []), f"Signature: {study.signature}")
 
 
@@ -77,9 +84,10 @@ def evaluate(data: tuple[str, ...], out: Path | None, settings: tuple[str, ...],
 def train(data: tuple[str, ...], out: Path, **choices: Any) -> None:
     """Train a model on all rows but a published test split, and save it."""
     from qedash.cli.wording import describe_training
+    from qedash.study.training import complete_model
 
-    with opened_study(data, hold_out=False, **choices) as study, progress_bar():
-        study.model().save(out)
+    with opened_study(data, testing=False, **choices) as study, progress_bar():
+        complete_model(study).save(out)
     tell(*describe_training(study), f"Saved the model to {out}.")
 
 
@@ -102,7 +110,7 @@ def predict(
     with progress_bar():
         table = trained.predict(segments, editor=editor, threshold=threshold)
     write_table(table, out)
-    tell(*describe_predictions(trained, table), f"Wrote {len(table):,} rows to {out}.")
+    tell(*describe_predictions(trained, segments, table), f"Wrote {len(table):,} rows to {out}.")
 
 
 @cli.command()
@@ -112,12 +120,7 @@ def predict(
 @options.out("The adapted model file, which may be MODEL itself.")
 def adapt(model: Path, data: tuple[str, ...], out: Path, **reading: Any) -> None:
     """Teach a saved model a new editor's first post-edits, without retraining."""
-    from qedash.effort import EffortModel
-
-    trained = EffortModel.load(model)
-    if trained.pseudonyms:
-        hide_names(trained.pseudonyms)
-    corpus = open_data(data, **reading)
+    trained, corpus = open_model(model), open_data(data, **reading)
     with progress_bar():
         trained.adapted(corpus).save(out)
     tell(f"Saved the adapted model to {out}.")
@@ -159,7 +162,10 @@ def report(data: tuple[str, ...], out: Path, include_text: bool, **choices: Any)
 def forecast(
     data: tuple[str, ...], job: tuple[str, ...], team: tuple[str, ...], out: Path, **choices: Any
 ) -> None:
-    """Forecast a job's hours and cost for each editor, and share it out."""
+    """Forecast a job's hours and cost for each editor, and share it out.
+
+    DATA is the past work, or a model file from `qedash train`.
+    """
     from qedash.corpus.export import write_table
     from qedash.study.planning import Terms, forecast
 
@@ -168,8 +174,8 @@ def forecast(
     }
     terms = Terms(**{name: value for name, value in given.items() if value is not None})
     segments = open_job(job, **{name: choices[name] for name in ("tokenized", "columns")})
-    with opened_study(data, hold_out=False, **choices) as study, progress_bar():
-        result = forecast(study, segments, editors=team, terms=terms)
+    with opened_past(data, **choices) as past, progress_bar():
+        result = forecast(past, segments, editors=team, terms=terms)
     write_table(result.tables(out.suffix), out)
     show_table(result.editors)
     tell(*result.findings, *result.notes, f"Wrote the forecast to {out}.")

@@ -93,6 +93,11 @@ selection = _together(
     names("--editors", "Editors.  [default: all]"),
     click.option("--inducing", type=int, help="Inducing points.  [default: 300]"),
     click.option("--rank", callback=_rank, help="Rank of the coregionalisation matrix.  [default: auto]"),
+    click.option(
+        "--hold-out",
+        help="What the next job is like, and so what to test on: latest, documents or sources.  "
+        "[default: auto]",
+    ),
     click.option("--seed", type=int, help="Seed of the split and of training.  [default: 0]"),
     click.option(
         "--paper", is_flag=True, help="The paper's set-up: 17 features, rank 1, 300 inducing points."

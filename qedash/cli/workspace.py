@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qedash.cli.terminal import progress_bar, tell
+from qedash.cli.terminal import hide_names, progress_bar, tell
 from qedash.errors import QedashError
 
 if TYPE_CHECKING:
     from qedash.corpus import Corpus
+    from qedash.effort import EffortModel
     from qedash.study import Study
 
 
@@ -33,6 +35,37 @@ def open_job(files: tuple[str, ...], **reading: Any) -> Corpus:
 
 
 @contextmanager
+def opened_past(data: tuple[str, ...], **choices: Any) -> Iterator[Study | EffortModel]:
+    """What a forecast learns from: one model file, or else a study of the data."""
+    from qedash.effort.model_file import is_model_file
+
+    if not any(is_model_file(Path(item)) for item in data):
+        with opened_study(data, testing=False, **choices) as study:
+            yield study
+        return
+    if len(data) > 1:
+        raise QedashError("Give either one model file or the past work, not both.")
+    model = open_model(Path(data[0]))
+    harmless = {"tokenized", "columns", *["pseudonyms"] * bool(model.pseudonyms)}
+    if given := [
+        name for name, value in choices.items() if name not in harmless and value not in (None, (), False)
+    ]:
+        raise QedashError(
+            f"--{given[0].replace('_', '-')} is an option of training, so give it to qedash train."
+        )
+    yield model
+
+
+def open_model(path: Path) -> EffortModel:
+    from qedash.effort import EffortModel
+
+    model = EffortModel.load(path)
+    if model.pseudonyms:
+        hide_names(model.pseudonyms)
+    return model
+
+
+@contextmanager
 def opened_study(
     data: tuple[str, ...],
     *,
@@ -41,7 +74,7 @@ def opened_study(
     paper: bool,
     pseudonyms: bool,
     scheduler: str | None,
-    hold_out: bool = True,
+    testing: bool = True,
     **choices: Any,
 ) -> Iterator[Study]:
     """A study whose cluster, if it has one, stays connected for the length of the block."""
@@ -55,7 +88,7 @@ def opened_study(
     with ExitStack() as stack:
         executor = stack.enter_context(closing(ClusterExecutor(scheduler))) if scheduler else None
         corpus = open_data(data, tokenized=tokenized, columns=columns)
-        study = Study(corpus, selection, hold_out=hold_out, executor=executor)
+        study = Study(corpus, selection, testing=testing, executor=executor)
         study = study.pseudonymised() if pseudonyms else study
         tell(*study.notes)
         yield study

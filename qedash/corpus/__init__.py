@@ -4,9 +4,10 @@ from qedash.corpus.corpus import Corpus, public_table
 from qedash.corpus.export import table_bytes, write_table
 from qedash.corpus.hter import word_diff
 from qedash.corpus.loading import from_frame, load
+from qedash.corpus.near_copies import source_groups
 from qedash.corpus.public.download import download, is_downloaded, locate
 from qedash.corpus.public.registry import PUBLIC_SETS
-from qedash.corpus.splits import held_out, source_groups
+from qedash.corpus.splits import held_out
 from qedash.corpus.tables.headers import MAPPABLE, UnknownColumns
 
 __all__ = [

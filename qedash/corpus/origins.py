@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from qedash.corpus.messages import counted
@@ -80,3 +81,14 @@ def settle_origins(table: pd.DataFrame) -> Iterator[str]:
         yield f"Used a translation memory's suggestion in place of MT in {counted(matches, 'row')}."
     if scratch := used.eq(SCRATCH).sum():
         yield f"Kept {counted(scratch, 'row')} translated from scratch, which no model learns from."
+
+
+def is_match(table: pd.DataFrame) -> np.ndarray:
+    """Whether each row's suggestion came from a translation memory."""
+    return (table["origin"] == TM).to_numpy(bool) if "origin" in table else np.zeros(len(table), bool)
+
+
+def match_percentages(table: pd.DataFrame) -> np.ndarray:
+    return (
+        table["match"].to_numpy(float, na_value=np.nan) if "match" in table else np.full(len(table), np.nan)
+    )

@@ -1,8 +1,8 @@
 """From the GP's Gaussian to intervals that hold for labels that pile up at 0 or have a long tail.
 
-Everything is learned from leave-one-out errors on training rows. Errors are scaled by the GP's own
-spread, the task, the predicted effort and the segment's length; their quantiles are then tabulated along the
-predicted effort, and each task's tail share is tuned until its intervals cover 90%.
+Everything is learned from errors on training rows, each predicted without its own block. Errors are scaled
+by the GP's own spread, the task, the predicted effort and the segment's length; their quantiles are then
+tabulated along the predicted effort, and each task's tail share is tuned until its intervals cover 90%.
 """
 
 from dataclasses import asdict, dataclass, replace
@@ -18,6 +18,7 @@ from qedash.storage import State
 _PROBABILITIES = np.linspace(0.0025, 0.9975, 200)
 _NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in _PROBABILITIES])
 _ROWS_PER_BIN = 250
+_ROWS_PER_LIMIT_BIN = 20
 _MOST_BINS = 10
 _PRIOR_ROWS = 30  # how many rows the Gaussian, or the whole team, counts for against scarce evidence
 _PRIOR_ROWS_FOR_TAILS = 150  # tails need more evidence than means
@@ -43,8 +44,9 @@ class Calibration:
     length_knots: np.ndarray  # [B], log words
     length_scales: np.ndarray  # [B]
     quantiles: np.ndarray  # [B, levels] of the scaled error
-    share_at_floor: np.ndarray  # [B]
-    share_at_ceiling: np.ndarray  # [B]
+    limit_knots: np.ndarray  # [L]; a share needs fewer rows than a quantile, so these are closer
+    share_at_floor: np.ndarray  # [L]
+    share_at_ceiling: np.ndarray  # [L]
     tail_shares: np.ndarray  # [D + 1]
     task_shifts: np.ndarray  # [D + 1]; with the next, what turns a mean of logs into the log of a mean
     length_shifts: np.ndarray  # [B]
@@ -64,6 +66,7 @@ class Calibration:
         length_scales = _relative_sizes(error, length_bins)
         error /= np.interp(np.log(left_out.words), length_knots, length_scales)
         floor, ceiling = bounds
+        limit_bins = _bins(left_out.mean, _ROWS_PER_LIMIT_BIN)
         untuned = cls(
             floor,
             ceiling,
@@ -78,14 +81,22 @@ class Calibration:
                     for rows in mean_bins
                 ]
             ),
-            share_at_floor=np.array([np.mean(y[rows] == floor) for rows in mean_bins]),
-            share_at_ceiling=np.array([np.mean(y[rows] == ceiling) for rows in mean_bins]),
+            limit_knots=np.array([left_out.mean[rows].mean() for rows in limit_bins]),
+            share_at_floor=np.array([np.mean(y[rows] == floor) for rows in limit_bins]),
+            share_at_ceiling=np.array([np.mean(y[rows] == ceiling) for rows in limit_bins]),
             tail_shares=np.array([1 - LEVEL]),
             task_shifts=np.zeros(1),
             length_shifts=np.zeros(len(length_bins)),
         )
         tuned = replace(untuned, tail_shares=untuned._tuned_tail_shares(left_out, y))
         return tuned._with_unbiased_totals(left_out, y, length_bins) if label.grows_with_length else tuned
+
+    def widened(self, sources: int) -> Self:
+        """Allow for hyperparameters that were fitted to the very rows whose errors were measured.
+
+        The constants come from small samples of training rows; see docs/intervals.md.
+        """
+        return replace(self, task_scales=self.task_scales * (1 + 0.8 / np.sqrt(sources) + 4 / sources))
 
     def expected(self, gaussian: Gaussian) -> np.ndarray:
         """The value whose reported form is the expected effort, so that predictions add up."""
@@ -106,7 +117,7 @@ class Calibration:
         rows = np.arange(len(error))
         chance = (1 - weight) * by_bin[below, rows] + weight * by_bin[above, rows]
         if self.floor is not None:
-            not_at_floor = 1 - np.interp(gaussian.mean, self.mean_knots, self.share_at_floor)
+            not_at_floor = 1 - np.interp(gaussian.mean, self.limit_knots, self.share_at_floor)
             chance = np.where(threshold == self.floor, not_at_floor, np.minimum(chance, not_at_floor))
             chance[threshold < self.floor] = 1.0
         if self.ceiling is not None:
@@ -119,8 +130,8 @@ class Calibration:
     def _interval(self, gaussian: Gaussian, missed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An end that rests on the label's limit misses nothing, so the other end takes its share."""
         lower, upper = self._quantile(gaussian, missed / 2), self._quantile(gaussian, 1 - missed / 2)
-        piled_low = np.interp(gaussian.mean, self.mean_knots, self.share_at_floor) >= missed / 2
-        piled_high = np.interp(gaussian.mean, self.mean_knots, self.share_at_ceiling) >= missed / 2
+        piled_low = np.interp(gaussian.mean, self.limit_knots, self.share_at_floor) >= missed / 2
+        piled_high = np.interp(gaussian.mean, self.limit_knots, self.share_at_ceiling) >= missed / 2
         on_floor, on_ceiling = piled_low | (lower == self.floor), piled_high | (upper == self.ceiling)
         if on_floor.any():
             upper = np.where(on_floor, self._quantile(gaussian, 1 - missed), upper)
@@ -183,9 +194,9 @@ def _spread(gaussian: Gaussian) -> np.ndarray:
     return np.sqrt(np.maximum(gaussian.variance, 1e-24))
 
 
-def _bins(values: np.ndarray) -> list[np.ndarray]:
+def _bins(values: np.ndarray, size: int = _ROWS_PER_BIN) -> list[np.ndarray]:
     """Row numbers in bins of about equal size and rising value. Ties stay together."""
-    count = int(np.clip(len(values) // _ROWS_PER_BIN, 1, _MOST_BINS))
+    count = int(np.clip(len(values) // size, 1, _MOST_BINS))
     bins = np.searchsorted(np.quantile(values, np.arange(1, count) / count), values)
     return [np.flatnonzero(bins == number) for number in np.unique(bins)]
 

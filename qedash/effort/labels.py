@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from qedash.corpus.columns import label_columns
+from qedash.corpus.origins import is_scratch
+from qedash.effort.repetitions import repeated_in_past
 from qedash.errors import QedashError
 from qedash.phrases import rounded
 
@@ -41,6 +44,10 @@ class Label:
         """Times and keystrokes grow with length, so they are compared per word."""
         return np.asarray(values, float) / (words if self.grows_with_length else 1)
 
+    def amounts(self, values: ArrayLike, words: np.ndarray) -> np.ndarray:
+        """What adds up over a job: a share of the words becomes a number of words."""
+        return np.asarray(values, float) * (words if self.is_share else 1)
+
     def rough(self, value: float) -> str:
         return f"{value:.0%}" if self.is_share else rounded(value)
 
@@ -69,22 +76,39 @@ class Label:
         if self.name not in table:
             raise QedashError(f"The data has no {self.name} values.")
         actual, words = table[self.name].to_numpy(float), word_counts(table)
-        faults = {f"no {self.name} value": ~np.isfinite(actual)}
+        faults = {
+            "translated from scratch": np.asarray(is_scratch(table)),
+            f"no {self.name} value": ~np.isfinite(actual),
+        }
+        if self.grows_with_length:
+            faults["repetitions within a job, which are costed apart"] = repeated_in_past(table)
         if self.is_time:
             faults["no time recorded (zero seconds)"] = actual <= 0
+            breaks = self.breaks(table)
+            share = actual[breaks].sum() / max(actual[actual > 0].sum(), 1e-12)
             rule = f"over {BREAK_SECONDS // 60} minutes plus {BREAK_SECONDS_PER_WORD} seconds a word"
-            faults[f"a break in the work ({rule})"] = actual > BREAK_SECONDS + BREAK_SECONDS_PER_WORD * words
+            faults[f"a break in the work ({rule}), with {share:.0%} of all the recorded time"] = breaks
         elif self.grows_with_length:
             faults["a negative count"] = actual < 0
-        notes = [
-            f"Set aside {found.sum():,} of {len(table):,} rows: {reason}."
-            for reason, found in faults.items()
-            if found.any()
-        ]
+        notes, kept = [], np.ones(len(table), bool)
+        for reason, found in faults.items():
+            if count := (found & kept).sum():
+                notes.append(f"Set aside {count:,} of {len(table):,} rows: {reason}.")
+            kept &= ~found
         if self.grows_with_length and "words" not in table:
             notes.append("The table has no text, so figures given per word are really per segment.")
-        kept = ~np.any(list(faults.values()), axis=0)
         return table[kept].assign(actual=actual[kept], y=self.to_model(actual[kept], words[kept])), notes
+
+    def breaks(self, table: pd.DataFrame) -> np.ndarray:
+        """Whether each row's value is too long a time to have been work."""
+        limit = BREAK_SECONDS + BREAK_SECONDS_PER_WORD * word_counts(table)
+        return (table[self.name].to_numpy(float) > limit) & self.is_time
+
+    def check_threshold(self, threshold: float) -> None:
+        if not np.isfinite(threshold):
+            raise QedashError("The threshold must be a number.")
+        if self.is_share and not 0 <= threshold <= 1:
+            raise QedashError(f"A threshold on {self.name} lies between 0 and 1, so write 30% as 0.3.")
 
     def require_measured(self, rows: pd.DataFrame) -> None:
         """One amount for every row would be divided by each row's words, and pass for a perfect pattern."""
@@ -119,11 +143,7 @@ def word_counts(rows: pd.DataFrame) -> np.ndarray:
 
 def available_labels(table: pd.DataFrame) -> list[Label]:
     """The effort labels that have values, then the table's other numeric columns."""
-    numeric = [
-        name
-        for name in table.select_dtypes("number")
-        if name != "words" and not name.startswith("feature_") and table[name].notna().any()
-    ]
+    numeric = [name for name in label_columns(table) if table[name].notna().any()]
     return [label_named(name) for name in dict.fromkeys([*LABELS, *numeric]) if name in numeric]
 
 

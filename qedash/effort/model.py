@@ -1,6 +1,7 @@
 """A model for use on new jobs: it predicts, takes in new editors, and is saved as one file."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ from qedash.effort.model_file import read_model, write_model
 from qedash.effort.pair_model import PairModel, language_for
 from qedash.effort.prepared_job import PairRows, PreparedJob
 from qedash.errors import QedashError
+from qedash.storage import State
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,9 @@ class EffortModel:
     signature: str
     simulated: bool
     pseudonyms: Pseudonyms | None = None  # set if it was trained with names hidden
+    _companions: dict[str, dict[str, State]] = field(
+        default_factory=dict
+    )  # by label and pair; restored on use
 
     @property
     def label(self) -> Label:
@@ -52,7 +57,10 @@ class EffortModel:
     def predict(
         self, job: Corpus, *, editor: str | None = None, threshold: float | None = None
     ) -> pd.DataFrame:
-        """The job's rows in order, with `prediction`, a 90% interval `lower` to `upper`, and `known_editor`.
+        """The job's rows in order, with `prediction` and a 90% interval from `lower` to `upper`.
+
+        `known_editor` says whether the model has learned from the editor, and `familiar` whether from such
+        text. Times and keystrokes are less where `costed_as_repetition` is true.
 
         Parameters
         ----------
@@ -63,9 +71,38 @@ class EffortModel:
         threshold : float, optional
             Add `exceeds`, the chance that effort is above this value.
         """
+        if threshold is not None:
+            self.label.check_threshold(threshold)
         predicted = self.prepare(job.table).predict(editor, threshold).drop(columns=["mean", "variance"])
         table = public_table(job).assign(**({"editor": editor} if editor else {}))
         return table.drop(columns=predicted.columns, errors="ignore").join(predicted)
+
+    def new_suppliers(self, job: Corpus) -> list[str]:
+        """The MT systems of `job` that it has not learned from, and the memory if it has seen no match."""
+        rows = job.table[job.table["skipped"] == ""] if "skipped" in job.table else job.table
+        found = [
+            self._pairs[language].featurizer.given_.new_suppliers(rows.iloc[own])
+            for language, own in self._by_language(rows).items()
+            if self._pairs[language].experience
+        ]
+        return sorted({name for names in found for name in names.unique()} - {""})
+
+    def measuring(self, label: str, language: str) -> Self | None:
+        """Its model of `label` in the pair `language`, if any. `train` adds those that forecasts need."""
+        if label == self.label.name and language in self._pairs:
+            return replace(self, _pairs={language: self._pairs[language]}, _companions={})
+        if saved := self._companions.get(label, {}).get(language):
+            return replace(self, _pairs={language: PairModel.from_state(saved)}, _companions={})
+        return None
+
+    def with_companions(self, others: Iterable[EffortModel]) -> Self:
+        companions = {label: dict(pairs) for label, pairs in self._companions.items()}
+        for other in others:
+            companions.setdefault(other.label.name, {}).update(other._states())
+        return replace(self, _companions=companions)
+
+    def pair(self, language: str) -> PairModel:
+        return self._pairs[language]
 
     def prepare(self, job: pd.DataFrame) -> PreparedJob:
         """Compute the features of `job`, a corpus's table, once for any number of predictions."""
@@ -88,17 +125,18 @@ class EffortModel:
         Nothing is retrained. Rows that the model has already learned from are passed over.
         """
         corpus = corpus.pseudonymised(self.pseudonyms) if self.pseudonyms else corpus
-        rows, _ = self.label.usable_rows(corpus.table)
-        pairs = self._pairs | {
-            language: self._pairs[language].adapted(rows.iloc[found])
-            for language, found in progress.each(self._by_language(rows).items())
-        }
+        pairs = self._adapted_pairs(corpus.table)
         if pairs == self._pairs:
             raise QedashError(
                 f"The data has no row with a usable {self.label.name} value that is new to the model."
             )
+        companions = []
+        for language, found in self._by_language(corpus.table).items():
+            for label in filter(corpus.table.__contains__, self._companions):
+                if other := self.measuring(label, language):
+                    companions.append(replace(other, _pairs=other._adapted_pairs(corpus.table.iloc[found])))
         return replace(
-            self,
+            self.with_companions(companions),
             _pairs=pairs,
             signature=f"{self.signature}|adapted:{corpus.fingerprint[:12]}",
             simulated=self.simulated or corpus.simulated,
@@ -111,7 +149,8 @@ class EffortModel:
             "signature": self.signature,
             "simulated": self.simulated,
             "pseudonyms": self.pseudonyms and asdict(self.pseudonyms),
-            "languages": {language: model.state() for language, model in self._pairs.items()},
+            "languages": self._states(),
+            "companions": self._companions,
         }
         write_model(state, Path(path))
 
@@ -121,7 +160,17 @@ class EffortModel:
         state = read_model(Path(path))
         pairs = {language: PairModel.from_state(saved) for language, saved in state["languages"].items()}
         pseudonyms = Pseudonyms(**state["pseudonyms"]) if state["pseudonyms"] else None
-        return cls(pairs, state["signature"], state["simulated"], pseudonyms)
+        return cls(pairs, state["signature"], state["simulated"], pseudonyms, state["companions"])
+
+    def _states(self) -> dict[str, State]:
+        return {language: model.state() for language, model in self._pairs.items()}
+
+    def _adapted_pairs(self, table: pd.DataFrame) -> dict[str, PairModel]:
+        rows, _ = self.label.usable_rows(table)
+        return self._pairs | {
+            language: self._pairs[language].adapted(rows.iloc[found])
+            for language, found in progress.each(self._by_language(rows).items())
+        }
 
     def _by_language(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         served_by = rows["language"].map(

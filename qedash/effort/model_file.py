@@ -1,15 +1,17 @@
 """The format of a saved model, and the migrations from earlier formats."""
 
 import re
+import zipfile
 from pathlib import Path
 
 from qedash.corpus.names import UNKNOWN
 from qedash.corpus.pseudonyms import EDITOR
 from qedash.errors import QedashError
-from qedash.storage import DamagedFile, State, load_state, save_state
+from qedash.storage import INDEX, DamagedFile, State, load_state, save_state
 
 FORMAT = "qedash model"
 FORMAT_VERSION = 2
+SUFFIX = ".qedash"
 
 
 def write_model(state: State, path: Path) -> None:
@@ -26,7 +28,19 @@ def read_model(path: Path) -> State:
         raise QedashError(f"{path.name} is not a qedash model, or it is damaged.")
     if state["version"] > FORMAT_VERSION:
         raise QedashError(f"{path.name} was saved by a newer qedash, so upgrade to open it.")
-    return state if state["version"] > 1 else state | {"pseudonyms": _pseudonyms_of_version_1(state)}
+    return state if state["version"] > 1 else _from_version_1(state)
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether it is meant as a model, whatever its name and even if it is damaged."""
+    return path.suffix == SUFFIX or (zipfile.is_zipfile(path) and zipfile.Path(path, INDEX).exists())
+
+
+def _from_version_1(state: State) -> State:
+    for model in state["languages"].values():
+        calibration = model["predictor"]["calibration"]
+        calibration["limit_knots"], model["experience"] = calibration["mean_knots"], None
+    return state | {"pseudonyms": _pseudonyms_of_version_1(state), "companions": {}}
 
 
 def _pseudonyms_of_version_1(state: State) -> State | None:

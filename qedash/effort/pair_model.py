@@ -8,6 +8,7 @@ import pandas as pd
 
 import qedash.features  # loads Numba on first use, which a cached result never needs
 from qedash.corpus.names import UNKNOWN, editor_key
+from qedash.effort.experience import Experience
 from qedash.effort.predictor import Predictor
 from qedash.errors import QedashError
 from qedash.phrases import listed
@@ -25,6 +26,7 @@ class PairModel:
     predictor: Predictor
     editors: tuple[str, ...]  # editor i is the GP's task i
     learned_rows: np.ndarray  # hashes, so that adapting never counts a row twice
+    experience: Experience | None  # a model of format 1 has none
 
     def tasks(self, editors: pd.Series) -> np.ndarray:
         """Each editor's task number, or -1 for one that the model has not seen."""
@@ -45,7 +47,12 @@ class PairModel:
             self, editors=(*self.editors, *newcomers), learned_rows=np.r_[self.learned_rows, hashes]
         )
         X = self.featurizer.transform(rows).values
-        gp = self.predictor.gp.adapted(X, rows["y"].to_numpy(), grown.tasks(rows["editor"]))
+        tasks = grown.tasks(rows["editor"])
+        gp = self.predictor.gp.adapted(X, rows["y"].to_numpy(), tasks)
+        if known := self.experience:
+            records = np.bincount(tasks, minlength=len(grown.editors))
+            records[: len(known.records)] += known.records
+            grown = replace(grown, experience=replace(known, records=records))
         return replace(grown, predictor=replace(self.predictor, gp=gp))
 
     def state(self) -> State:
@@ -54,6 +61,7 @@ class PairModel:
             "predictor": self.predictor.state(),
             "editors": self.editors,
             "learned_rows": self.learned_rows,
+            "experience": self.experience and self.experience.state(),
         }
 
     @classmethod
@@ -62,7 +70,8 @@ class PairModel:
             qedash.features.Featurizer.from_state(state["featurizer"]),
             Predictor.from_state(state["predictor"]),
         )
-        return cls(featurizer, predictor, tuple(state["editors"]), state["learned_rows"])
+        experience = state["experience"] and Experience.from_state(state["experience"])
+        return cls(featurizer, predictor, tuple(state["editors"]), state["learned_rows"], experience)
 
 
 def language_for(language: str, known: list[str]) -> str:

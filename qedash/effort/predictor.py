@@ -16,7 +16,8 @@ from qedash.storage import State
 if TYPE_CHECKING:
     from qedash.gp import FastEngine, StockEngine
 
-_CALIBRATION_ROWS_PER_TASK = 4000
+_LONE_ROWS = 0.7  # with more blocks for each row than this, leaving out one row is close enough
+_MOST_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -27,22 +28,29 @@ class Predictor:
 
     @classmethod
     def calibrated(
-        cls,
-        label: Label,
-        gp: FastEngine | StockEngine,
-        X: np.ndarray,
-        y: np.ndarray,
-        tasks: np.ndarray,
-        words: np.ndarray,
-    ) -> Self:
-        """Wrap a GP that was trained on these rows."""
-        # Totals of a log label are corrected from these errors too, and there every row counts.
-        rows = np.arange(len(y)) if label.grows_with_length else _some_of_each(tasks)
-        mean, variance, noise = gp.leave_one_out(X[rows], y[rows], tasks[rows])
+        cls, label: Label, gp: FastEngine | StockEngine, X: np.ndarray, rows: pd.DataFrame
+    ) -> tuple[Self, pd.Series]:
+        """Wrap a GP that was trained on these rows: y, task, words, group and block.
+
+        Also gives the prediction for each row that calibration used, made without the row's own block.
+        """
+        y, tasks, words, blocks = (rows[name].to_numpy() for name in ("y", "task", "words", "block"))
+        in_blocks = len(np.unique(blocks)) < _LONE_ROWS * len(blocks)
+        # Totals of a log label are corrected from these errors too, so it takes every row that is cheap.
+        some = _some_of_each(
+            tasks, blocks, len(y) if label.grows_with_length and not in_blocks else _MOST_ROWS
+        )
+        mean, variance, noise = gp.leave_one_out(
+            X[some], y[some], tasks[some], blocks[some] if in_blocks else None
+        )
         # A pooled model knows no editors, and neither may its intervals.
-        known_tasks = np.full(len(rows), -1) if gp.kind == "pooled" else tasks[rows]
-        left_out = Gaussian(mean, variance + noise, known_tasks, words[rows])
-        return cls(label, gp, Calibration.learn(label, label.bounds(y), left_out, y[rows]))
+        known_tasks = np.full(len(some), -1) if gp.kind == "pooled" else tasks[some]
+        left_out = Gaussian(mean, variance + noise, known_tasks, words[some])
+        calibration = Calibration.learn(label, label.bounds(y), left_out, y[some]).widened(
+            rows["group"].nunique()
+        )
+        expected = label.to_reported(calibration.expected(left_out), words[some])
+        return cls(label, gp, calibration), pd.Series(expected, rows.index[some])
 
     def gaussian(self, X: np.ndarray, tasks: np.ndarray, words: np.ndarray) -> Gaussian:
         if not len(X):
@@ -50,9 +58,7 @@ class Predictor:
         mean, variance, noise = self.gp.predict_distribution(X, tasks)
         return Gaussian(mean, variance + noise, tasks, words)
 
-    def report(
-        self, gaussian: Gaussian, threshold: float | None = None, coverage: float = LEVEL
-    ) -> pd.DataFrame:
+    def report(self, gaussian: Gaussian, coverage: float = LEVEL) -> pd.DataFrame:
         """`mean` and `variance` on the model's scale; the rest in the label's own unit."""
         expected = self.calibration.expected(gaussian)
         lower, upper = self.calibration.interval(gaussian, coverage)
@@ -61,19 +67,16 @@ class Predictor:
             "lower": np.minimum(lower, expected),
             "upper": np.maximum(upper, expected),
         }
-        frame = pd.DataFrame(
+        return pd.DataFrame(
             {"mean": gaussian.mean, "variance": gaussian.variance}
             | {name: self.label.to_reported(y, gaussian.words) for name, y in ends.items()}
         )
-        if threshold is not None:
-            frame["exceeds"] = self.chance_above(gaussian, threshold)
-        return frame
 
-    def chance_above(self, gaussian: Gaussian, threshold: float) -> np.ndarray:
+    def chance_above(self, gaussian: Gaussian, threshold: float | np.ndarray) -> np.ndarray:
         """The probability that effort, in the label's own unit, is above the threshold."""
-        if self.label.log_offset is not None and threshold + self.label.log_offset <= 0:
+        if self.label.log_offset is not None and np.any(threshold + self.label.log_offset <= 0):
             return np.ones(len(gaussian.mean))
-        limits = self.label.to_model(np.full(len(gaussian.mean), float(threshold)), gaussian.words)
+        limits = self.label.to_model(np.full(len(gaussian.mean), threshold, float), gaussian.words)
         return self.calibration.chance_above(gaussian, limits)
 
     def sample(self, X: np.ndarray, tasks: np.ndarray, words: np.ndarray, n: int, seed: int) -> np.ndarray:
@@ -99,7 +102,10 @@ class Predictor:
         )
 
 
-def _some_of_each(tasks: np.ndarray) -> np.ndarray:
-    shuffled = np.random.default_rng(0).permutation(len(tasks))
-    turn = pd.Series(shuffled).groupby(tasks[shuffled]).cumcount().to_numpy()
-    return np.sort(shuffled[turn < _CALIBRATION_ROWS_PER_TASK])
+def _some_of_each(tasks: np.ndarray, blocks: np.ndarray, most: int) -> np.ndarray:
+    """About `most` rows in whole blocks, with as many from a small task as from a large one."""
+    order = np.argsort(np.random.default_rng(0).permutation(blocks.max() + 1)[blocks], kind="stable")
+    turn = (
+        pd.Series(order).groupby(tasks[order]).cumcount().groupby(blocks[order]).transform("min").to_numpy()
+    )
+    return np.sort(order[turn <= np.sort(turn)[:most][-1]])

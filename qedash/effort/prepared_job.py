@@ -1,6 +1,7 @@
 """A job whose features are known, so that it can be predicted for any editor at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,9 +10,12 @@ import pandas as pd
 from qedash.corpus.pseudonyms import Pseudonyms
 from qedash.effort.labels import word_counts
 from qedash.effort.pair_model import PairModel
+from qedash.effort.repetitions import repeated_in_job
 
 if TYPE_CHECKING:
     from qedash.features import Features
+
+_NEW_SUPPLIER_VARIANCE = 1.25  # an unseen engine is taken to be off by half a segment's usual error
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,35 @@ class PairRows:
             self.rows["editor"] if editor is None else pd.Series([editor] * len(self.rows))
         )
 
+    @cached_property
+    def novelty(self) -> pd.DataFrame:
+        """`familiar` and `foreign`, which a model of format 1 cannot tell, and `new_supplier`."""
+        found = pd.DataFrame({"familiar": pd.NA, "foreign": pd.NA, "new_supplier": ""}, self.rows.index)
+        if experience := self.model.experience:
+            found = found.assign(
+                **experience.familiarity.judge(self.rows, self.features.values)._asdict(),
+                new_supplier=self.model.featurizer.given_.new_suppliers(self.rows),
+            )
+        return found.astype({"familiar": "boolean", "foreign": "boolean"})
+
+    def predict(self, editor: str | None, threshold: float | None) -> pd.DataFrame:
+        predictor, experience, tasks = self.model.predictor, self.model.experience, self.tasks(editor)
+        gaussian = predictor.gaussian(self.features.values, tasks, word_counts(self.rows))
+        doubt = np.where(self.novelty["new_supplier"] != "", _NEW_SUPPLIER_VARIANCE, 1.0)
+        gaussian = gaussian._replace(variance=gaussian.variance * doubt)
+        frame, cost, marks = predictor.report(gaussian), np.ones(len(tasks)), {}
+        if experience and predictor.label.grows_with_length:
+            marks["costed_as_repetition"] = repeated = repeated_in_job(
+                self.rows, one_editor=editor is not None
+            )
+            cost[repeated] = experience.repetition_cost
+            # It may be filled in unseen, or be worked on again in full.
+            frame = frame.assign(prediction=frame["prediction"] * cost, lower=frame["lower"] * ~repeated)
+        if threshold is not None:
+            frame["exceeds"] = predictor.chance_above(gaussian, threshold / cost)
+        marks = {"known_editor": tasks >= 0, "familiar": self.novelty["familiar"]} | marks
+        return frame.join(pd.DataFrame(marks, dtype="boolean"))
+
 
 @dataclass(frozen=True, eq=False)
 class PreparedJob:
@@ -40,14 +73,17 @@ class PreparedJob:
     _parts: list[PairRows]
 
     def predict(self, editor: str | None = None, threshold: float | None = None) -> pd.DataFrame:
-        """`prediction`, `lower`, `upper`, `known_editor` and, for a threshold, `exceeds`, row for row."""
-        frames = []
-        for piece in self._parts:
-            predictor, tasks = piece.model.predictor, piece.tasks(editor)
-            gaussian = predictor.gaussian(piece.features.values, tasks, word_counts(piece.rows))
-            frame = predictor.report(gaussian, threshold).assign(known_editor=tasks >= 0)
-            frames.append(frame.set_axis(piece.positions).astype({"known_editor": "boolean"}))
-        return pd.concat(frames).reindex(range(len(self.table))).set_axis(self.table.index)
+        """The columns that `EffortModel.predict` adds, after `mean` and `variance`, row for row."""
+        return self._joined([piece.predict(editor, threshold) for piece in self._parts])
+
+    @property
+    def novelty(self) -> pd.DataFrame:
+        """`familiar`; `foreign`, for another language; `new_supplier`, the name of an unseen MT system."""
+        return self._joined([piece.novelty for piece in self._parts])
+
+    def _joined(self, frames: list[pd.DataFrame]) -> pd.DataFrame:
+        placed = [frame.set_axis(piece.positions) for frame, piece in zip(frames, self._parts, strict=True)]
+        return pd.concat(placed).reindex(range(len(self.table))).set_axis(self.table.index)
 
     def sample(self, editor: str | None = None, n: int = 400, seed: int = 0) -> np.ndarray:
         """[n, rows] joint draws of the expected effort: the model's doubt, without each segment's noise."""

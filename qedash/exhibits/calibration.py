@@ -13,6 +13,7 @@ from qedash.stats.intervals import LEVEL
 from qedash.stats.sizes import FEWEST_TO_COMPARE, TOO_FEW
 from qedash.study import Study
 from qedash.study.evaluation.reliability import HOLDS, NARROW, WIDE, reliability
+from qedash.study.testing import tested_on
 
 _VERDICTS = {
     NARROW: "That is too few: treat the intervals as a little narrow.",
@@ -30,8 +31,9 @@ _HEADERS = {
 
 
 def calibration(study: Study, language: str) -> Iterator[Exhibit]:
-    fit, unit = study.fit(study.main_spec(language)), study.label.unit
-    found = study.remember(("reliability", fit.spec), lambda: reliability(fit))
+    """Whether the predictions and intervals of `study` came true in the pair `language`."""
+    unit = study.label.unit
+    found = study.remember(("reliability", language), lambda: reliability(study, language))
     yield Figure(
         "Does a predicted effort come true on average?",
         partial(plot_predicted_effort, unit=unit),
@@ -43,7 +45,8 @@ def calibration(study: Study, language: str) -> Iterator[Exhibit]:
         "Do the intervals keep their promise?",
         plot_coverage,
         found.by_level,
-        f"The 90% intervals held the true value for {usual['covered']:.1%} of the held-out segments. "
+        f"The 90% intervals held the true value for {usual['covered']:.1%} of the held-out segments, from "
+        f"{tested_on(study, language)}. "
         f"{_VERDICTS[usual['verdict']]} Points on the diagonal keep their promise exactly.",
     )
     yield Table(

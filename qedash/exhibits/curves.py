@@ -46,7 +46,8 @@ def inducing_points(study: Study, language: str) -> Iterator[Exhibit]:
         plot_inducing_curve,
         curve,
         "Inducing points are the typical segments through which the model sums up its training data: more "
-        f"of them keep more detail and take longer. {finding} The band is a 90% interval. This is advice "
+        f"of them keep more detail and take longer. {finding} The band is a 90% interval. Tested on "
+        f"{largest['tested_on']}. This is advice "
         "read off the test segments, and it changes none of your settings.",
     )
     yield Table(

@@ -11,6 +11,7 @@ from qedash.phrases import rounded
 from qedash.plots.label_histogram import plot_label_histogram
 from qedash.study import Study
 from qedash.study.evaluation.counts import editor_counts, label_histogram, segment_counts
+from qedash.study.testing import describe_tests
 
 _HEADERS = {
     "language": "Language pair",
@@ -46,7 +47,7 @@ def what_is_used(study: Study) -> Iterator[Exhibit]:
         "How much work each editor has",
         counts.rename(columns=_HEADERS | {"test": "Test rows", "mean": f"Mean ({label.unit})"}),
         f"Models learn from {counts['training'].sum():,} rows, {each} an editor, and are judged on "
-        f"{counts['test'].sum():,} others that they never see.",
+        f"{counts['test'].sum():,} others that they never see. " + " ".join(describe_tests(study)),
         page_size=20,
     )
     low, median, high = study.rows["actual"].quantile([0.25, 0.5, 0.75]).map(rounded)

@@ -12,6 +12,7 @@ from qedash.plots.highlights import diff_html, risk_html, text_html
 from qedash.stats.sizes import FEWEST_TO_SCORE
 from qedash.study import Design, Study
 from qedash.study.evaluation.ranking import ranked_segments
+from qedash.study.testing import held_out_predictions
 
 _FEW = 5
 _HEADERS = {
@@ -45,7 +46,7 @@ def hardest_and_easiest(study: Study, language: str) -> Iterator[Exhibit]:
 def _predictions(study: Study, language: str) -> pd.DataFrame:
     if "mt" not in study.rows:
         raise QedashError("This data has feature values in place of text, so there are no segments to show.")
-    return study.fit(study.main_spec(language)).predictions
+    return held_out_predictions(study, language)
 
 
 def _table(title: str, study: Study, language: str, rows: pd.DataFrame) -> Table:

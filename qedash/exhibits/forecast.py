@@ -59,7 +59,9 @@ def _table(title: str, frame: pd.DataFrame, sentence: str = "", **markup: Any) -
     """Each figure shares a cell with its likely range. Columns that say the same throughout are hidden."""
     markup |= {name: partial(_with_range, name) for name in _FORMATS}
     alike = [
-        name for name in ("language", "document", "system") if name in frame and frame[name].nunique() < 2
+        name
+        for name in ("language", "document", "system", "origin", "match")
+        if name in frame and frame[name].nunique() < 2
     ]
     shown = [name for name in frame if name not in alike and not name.endswith(("_lower", "_upper"))]
     return Table(

@@ -26,6 +26,7 @@ _KEYS = {
 
 
 def heatmap(study: Study, language: str, measure: str = "correlation") -> Iterator[Exhibit]:
+    """How alike the editors of `study` are in the pair `language`, by a `measure` from `correlations`."""
     cells = relationships.correlations(study, language)
     sentences = [_KEYS[measure]]
     if not cells["supported"].all():

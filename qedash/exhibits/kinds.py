@@ -14,7 +14,11 @@ from qedash.plots.highlights import text_html
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """`plot(frame)` with a sentence under it. The frame is the CSV download."""
+    """`plot(frame)` with a `title` over it and a `sentence` under it. The frame is the CSV download.
+
+    A later exhibit with the same `key` takes its place. `on_tap` is called with the x and y of a click: a
+    number, or the category on a categorical axis.
+    """
 
     title: str
     plot: Callable[[pd.DataFrame], Any]
@@ -23,12 +27,27 @@ class Figure:
     _: KW_ONLY
     key: str = ""
     on_tap: Callable[[Any, Any], None] | None = None
-    """Called with the x and y of a click: a number, or the category on a categorical axis."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A paged, sortable table of any length. The frame is the CSV download."""
+    """A paged, sortable table of any length.
+
+    Parameters
+    ----------
+    title, sentence, key : str
+        As for `Figure`.
+    frame : DataFrame
+        The rows, which are also the CSV download.
+    columns : sequence of str, optional
+        The columns to show, if not all.
+    formats : mapping
+        Python format specifications by column, such as `.0%`.
+    markup : mapping
+        Functions from a row to a cell's HTML, by column. They must escape what users wrote.
+    page_size : int
+        The number of rows on a page.
+    """
 
     title: str
     frame: pd.DataFrame
@@ -36,11 +55,8 @@ class Table:
     _: KW_ONLY
     key: str = ""
     columns: Sequence[str] | None = None
-    """The columns to show, if not all."""
     formats: Mapping[str, str] = field(default_factory=dict)
-    """Python format specifications by column, such as `.0%`."""
     markup: Mapping[str, Callable[[pd.Series], str]] = field(default_factory=dict)
-    """Functions from a row to a cell's HTML, by column. They must escape what users wrote."""
     page_size: int = 12
 
     @property
@@ -48,7 +64,7 @@ class Table:
         return list(self.frame.columns if self.columns is None else self.columns)
 
     def cells(self, positions: np.ndarray | slice = slice(None)) -> list[list[str]]:
-        """The HTML of each shown cell in these rows."""
+        """The HTML of each shown cell in the rows at these `positions`."""
         rows = self.frame.iloc[positions].astype(object).iterrows()
         return [[self._cell(row, column) for column in self.shown] for _, row in rows]
 
@@ -72,7 +88,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """Plain sentences, one paragraph each."""
+    """Plain `sentences` under a `title`, one paragraph each."""
 
     title: str
     sentences: Sequence[str]
@@ -80,7 +96,7 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Note:
-    """One plain remark between the cards."""
+    """One plain `text` between the cards. Its `tone` sets its colour."""
 
     text: str
     tone: Literal["info", "warning"] = "info"

@@ -14,6 +14,7 @@ from qedash.study.relationships.sharing import GAINS, LOSES
 
 
 def levels(study: Study, language: str) -> Iterator[Exhibit]:
+    """How much each editor of `study` would need on the same segments of the pair `language`."""
     profiles = editor_profiles(study, language)
     where = (
         "On the same segments" if profiles["language"].nunique() == 1 else "Each in their own language pair"

@@ -51,6 +51,7 @@ def describe_scores(scores: pd.DataFrame, metric: str = "pearson") -> str:
     ahead, about = leaders(scores, metric), METRICS[metric]
     best = f"closest to {LEVEL:.0%}" if about.best == "nominal" else about.best
     sentences = [f"{about.title}: {about.meaning}, so {best} is best."]
+    sentences.append(f"Tested on {' or '.join(usable['tested_on'].unique())}.")
     if len(ahead) == 1:
         leader = ahead.iloc[0]
         value, lower, upper = (about.format(leader[metric + end]) for end in ("", "_lower", "_upper"))

@@ -13,6 +13,7 @@ from qedash.stats.metrics import METRICS
 from qedash.stats.sizes import TOO_FEW
 from qedash.study import Study
 from qedash.study.evaluation import FIGURES, Comparison, compare, compare_in_stages, settings_overview
+from qedash.study.evaluation.origins import origin_scores
 
 _MODELS_EXPLAINED = (
     "An individual model learns from one editor, a pooled one treats everybody alike, and the multitask "
@@ -22,7 +23,8 @@ _HEADERS = {
     "setting": "Setting",
     "setting_name": "Name",
     "language": "Language pair",
-    "editor": "Tested on",
+    "editor": "Whose segments",
+    "tested_on": "Tested on",
     "contender": "Model",
     "n": "Segments",
     "pearson": "Pearson",
@@ -35,7 +37,7 @@ _HEADERS = {
     "reason": "Remark",
 }
 _PAIR_HEADERS = {
-    "editor": "Tested on",
+    "editor": "Whose segments",
     "better": "Ahead",
     "worse": "Behind",
     "difference": "Lead in Pearson",
@@ -47,7 +49,7 @@ _PAIR_HEADERS = {
 
 
 def key_bars(study: Study, language: str) -> Iterator[Exhibit]:
-    """The Pearson bars that sum a language pair up: its editors', or else its own."""
+    """The Pearson bars that sum up the pair `language` of `study`: its editors', or else its own."""
     for comparison in compare_in_stages(study):
         candidates = (comparison.only(settings, language).scores for settings in (FIGURES[2], (5, 6)))
         for scores in [scores for scores in candidates if scores["pearson_lower"].notna().any()][:1]:
@@ -77,7 +79,22 @@ def accuracy_tables(study: Study, language: str) -> Iterator[Exhibit]:
         "editor", kind="stable"
     )
     yield _scores_table("Every metric", pooled_first, study)
+    yield from memory_matches(study, language)
     yield from _significance_table(comparison)
+
+
+def memory_matches(study: Study, language: str) -> Iterator[Table]:
+    scores = origin_scores(study)
+    if len(scores) and len(own := scores[scores["language"] == language]):
+        headers = _HEADERS | {"origin": "Started from", "actual": "Real effort", "predicted": "Predicted"}
+        yield Table(
+            "Memory matches, apart from MT",
+            own.drop(columns=["language", "tested_on"]).rename(columns=headers),
+            "Every other score is for MT alone, since telling a match from MT would pass for skill. "
+            "Effort is "
+            f"in {study.label.comparable_unit}. Tested on {own['tested_on'].iloc[0]}.",
+            formats={"Coverage": ".0%"},
+        )
 
 
 def all_settings(
@@ -120,11 +137,11 @@ def _bars(scores: pd.DataFrame, key: str, metric: str, first_editor: int, prefix
 
 def _scores_table(title: str, scores: pd.DataFrame, study: Study) -> Table:
     label = study.label
-    sentence = f"MAE and RMSE are in {label.unit}."
+    sentence = f"Tested on {' or '.join(scores['tested_on'].unique())}. MAE and RMSE are in {label.unit}."
     if label.grows_with_length:
         sentence += f" Correlations, DeltaAvg and NLPD are of the logarithm of {label.unit} per word."
     frame = _for_people(scores.assign(reason=scores["reason"].where(scores["reason"] != "", scores["note"])))
-    hidden = ["setting_name", *["language"] * (scores["language"].nunique() == 1)]
+    hidden = ["setting_name", "tested_on", *["language"] * (scores["language"].nunique() == 1)]
     columns = [header for name, header in _HEADERS.items() if name not in hidden]
     return Table(
         title, frame.rename(columns=_HEADERS), sentence, columns=columns, formats={"Coverage": ".0%"}
@@ -143,7 +160,8 @@ def _significance_table(comparison: Comparison) -> Iterator[Table]:
             _for_people(pairs).rename(columns=_PAIR_HEADERS),
             f"{pairs['significant'].sum():,} of {len(pairs):,} differences in Pearson correlation are too "
             "large "
-            "to put down to chance (Williams's test, two-sided, p < 0.01). Segments that share a source text "
+            "to put down to chance (Williams's test, two-sided, p < 0.01). Segments of one document or "
+            "source text "
             "count for less than independent ones.",
             columns=list(_PAIR_HEADERS.values()),
             formats={"Williams's t": ".2f"},

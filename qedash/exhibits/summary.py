@@ -25,7 +25,7 @@ QUESTIONS = (TRUST, LEVELS, ALIKE, LIMITS)
 
 
 def findings(study: Study, language: str, questions: Sequence[str] = QUESTIONS) -> Iterator[Text]:
-    """Answers for one language pair. A question that has none is left to `LIMITS`."""
+    """What `study` says to the `questions` about the pair `language`. `LIMITS` has those left open."""
     for question, sentences in study.remember(
         ("findings", language), lambda: _answers(study, language)
     ).items():
@@ -58,7 +58,7 @@ def _answers(study: Study, language: str) -> dict[str, list[str]]:
 
 
 def _trust(found: Trust, label: Label) -> Iterator[str]:
-    evidence = f"{found.segments:,} segments that the model never saw"
+    evidence = f"{found.segments:,} segments that the model never saw ({found.tested_on})"
     if found.verdict == TOO_FEW:
         yield (
             f"There is too little data to check them: that takes {FEWEST_TO_SCORE} different segments held "

@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from qedash import progress
-from qedash.corpus.splits import source_groups
+from qedash.corpus.blocks import find_blocks
+from qedash.corpus.near_copies import source_groups
+from qedash.corpus.origins import EXACT, is_match, match_percentages
 from qedash.corpus.tokens import as_arrow
 from qedash.errors import QedashError
-from qedash.features.blocks import Lesson, Segments, text_columns
 from qedash.features.counts.parallel_corpus import read_parallel
 from qedash.features.counts.resources import Resources
 from qedash.features.encoder.model import DEFAULT_ENCODER, Encoder
@@ -20,6 +21,7 @@ from qedash.features.evidence import Columns
 from qedash.features.given import Given
 from qedash.features.history import Description, History
 from qedash.features.quest import quest_features
+from qedash.features.segments import Lesson, Segments, text_columns
 from qedash.features.sets import ANSWERS, FEATURE_SETS, VISIBLE
 from qedash.features.text import ranges
 from qedash.storage import State
@@ -27,8 +29,9 @@ from qedash.threads import single_threaded
 
 FOLDS = 14
 LEARNED_TOKENS = 2_000_000
-"""Source and MT tokens. Beyond this a random sample of sources is learned from, which bounds memory."""
-BLOCK_TOKENS = 80_000
+"""Source and MT tokens. Beyond this a random sample of blocks is learned from, which bounds memory."""
+BATCH_TOKENS = 80_000
+_FEWEST_FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -87,12 +90,12 @@ class Featurizer:
     @progress.reported
     @single_threaded
     def fit_transform(self, rows: pd.DataFrame, y: np.ndarray) -> Features:
-        """Learn from the rows. Nothing that was learned from a source enters the features of its own rows.
+        """Learn from the rows. Nothing learned from a row's own document or near-copies enters its features.
 
         Parameters
         ----------
         rows : DataFrame
-            Training rows of a corpus's table.
+            Training rows of a corpus's table. A `block` column, if any, says which rows belong together.
         y : array of shape (N,)
             Each row's label.
         progress : callable, optional
@@ -115,19 +118,21 @@ class Featurizer:
         if not has_text:
             raise QedashError(f"The {self.kind} features need source and MT text, and this data has none.")
 
-        order, source, tokens_before = _by_source(texts, self.seed)
-        learned = tokens_before < LEARNED_TOKENS
-        folds = _split(order[learned], source[learned] * FOLDS // (source[learned][-1] + 1))
+        blocks = rows if "block" in rows else find_blocks(texts.assign(**rows.filter(["document", "date"])))
+        order, block, tokens_before = _shuffled(texts, blocks["block"].to_numpy(), self.seed)
+        learned = (tokens_before < LEARNED_TOKENS) | (block < _FEWEST_FOLDS)
+        folds = _split(order[learned], block[learned] * FOLDS // (block[learned][-1] + 1))
+        # What becomes of a memory match says nothing about the faults of MT.
+        texts["edits"] = texts["edits"].where(~is_match(rows), "")
         with progress.stage(float(learned.mean())):
-            described = self._learn(texts, np.asarray(y, float), folds)
-        blocks = _split(order[~learned], tokens_before[~learned] // BLOCK_TOKENS)
-        described += self._describe(texts, blocks)
+            described = self._learn(texts, _apart_from_origin(rows, np.asarray(y, float)), folds)
+        described += self._describe(texts, _split(order[~learned], tokens_before[~learned] // BATCH_TOKENS))
         return _assemble(texts, order, described, self.given_.columns(rows))
 
     @progress.reported
     @single_threaded
     def transform(self, rows: pd.DataFrame) -> Features:
-        """Features of new rows, from their source, MT, system and feature_* columns alone.
+        """Features of new rows, from their source, MT, system, origin, match and feature_* columns alone.
 
         Parameters
         ----------
@@ -150,8 +155,8 @@ class Featurizer:
             starts = None if blank.word_starts is None else blank.word_starts[:1]
             return Features(blank.names, blank.values[:0], blank.word_risk, starts)
         texts = text_columns(rows, VISIBLE)
-        order, _, tokens_before = _by_source(texts, self.seed)
-        described = self._describe(texts, _split(order, tokens_before // BLOCK_TOKENS))
+        order, _, tokens_before = _shuffled(texts, source_groups(texts), self.seed)
+        described = self._describe(texts, _split(order, tokens_before // BATCH_TOKENS))
         return _assemble(texts, order, described, given)
 
     def _learn(self, rows: pd.DataFrame, y: np.ndarray, folds: list[np.ndarray]) -> list[Description]:
@@ -173,10 +178,10 @@ class Featurizer:
             for fold, lesson in enumerate(progress.each(lessons, "Computing features"))
         ]
 
-    def _describe(self, rows: pd.DataFrame, blocks: list[np.ndarray]) -> list[Description]:
+    def _describe(self, rows: pd.DataFrame, batches: list[np.ndarray]) -> list[Description]:
         described = []
-        for block in progress.each(blocks, "Computing features"):
-            segments = Segments(rows.iloc[block])
+        for batch in progress.each(batches, "Computing features"):
+            segments = Segments(rows.iloc[batch])
             if isinstance(self.text_, History):
                 described.append(self.text_.describe(segments))
             elif self.text_:
@@ -216,7 +221,7 @@ class Featurizer:
 def _assemble(
     texts: pd.DataFrame, order: np.ndarray, described: Sequence[Description], given: Columns
 ) -> Features:
-    """Put the blocks' results back in the order of the rows."""
+    """Put the batches' results back in the order of the rows."""
     names, place = list(described[0].columns), np.argsort(order)
     columns = {name: np.concatenate([one.columns[name] for one in described])[place] for name in names}
     columns |= given
@@ -233,15 +238,21 @@ def _token_counts(tokens: pd.Series) -> np.ndarray:
     return pc.count_substring(as_arrow(tokens), " ").to_numpy() + (tokens != "").to_numpy()
 
 
-def _by_source(rows: pd.DataFrame, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Row numbers, with sources shuffled; for each, its source's rank and the tokens of earlier sources."""
-    groups = source_groups(rows)
+def _apart_from_origin(rows: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    """The label as if MT, fuzzy and exact matches were equally easy: the words cannot tell them apart."""
+    kind = is_match(rows) * (1 + (match_percentages(rows) < EXACT))
+    return y - pd.Series(y).groupby(kind).transform("mean").to_numpy() + y.mean() if kind.any() else y
+
+
+def _shuffled(rows: pd.DataFrame, groups: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Row numbers, with groups shuffled; for each, its group's rank and the tokens of earlier groups."""
+    groups = np.unique(groups, return_inverse=True)[1]
     keys = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
     order = np.argsort(keys, kind="stable")
-    _, first, source = np.unique(keys[order], return_index=True, return_inverse=True)
+    _, first, rank = np.unique(keys[order], return_index=True, return_inverse=True)
     tokens = (_token_counts(rows["source_tokens"]) + _token_counts(rows["mt_tokens"]) + 2)[order]
-    return order, source, (np.cumsum(tokens) - tokens)[first][source]
+    return order, rank, (np.cumsum(tokens) - tokens)[first][rank]
 
 
-def _split(numbers: np.ndarray, block: np.ndarray) -> list[np.ndarray]:
-    return np.split(numbers, np.flatnonzero(np.diff(block)) + 1) if len(numbers) else []
+def _split(numbers: np.ndarray, part: np.ndarray) -> list[np.ndarray]:
+    return np.split(numbers, np.flatnonzero(np.diff(part)) + 1) if len(numbers) else []

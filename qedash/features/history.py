@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Bitext, Lesson, Segments
 from qedash.features.counts.outcomes import Outcomes
 from qedash.features.counts.resources import Resources
 from qedash.features.descriptions import DESCRIPTIVE
 from qedash.features.encoder.model import Encoder
 from qedash.features.evidence import Columns
+from qedash.features.segments import Bitext, Lesson, Segments
 from qedash.features.text import Text
 from qedash.features.word_network.ensemble import Ensemble
 from qedash.features.word_network.inputs import Inputs
@@ -31,6 +31,7 @@ class History:
     encoder: Encoder | None
     ensemble: Ensemble
     knows_edits: bool
+    reads_rivals: bool = False  # other systems' outputs in the same job, as models of format 1 do
 
     @classmethod
     def learn(
@@ -53,7 +54,9 @@ class History:
         return history, list(map(history._summarise, mts, evidence, outputs, strict=True))
 
     def describe(self, segments: Segments) -> Description:
-        inputs = Inputs.gather(segments, self.resources, self.outcomes, self.encoder)
+        inputs = Inputs.gather(
+            segments, self.resources, self.outcomes, self.encoder, reads_rivals=self.reads_rivals
+        )
         progress.report("Computing features", 1.0)
         return self._summarise(segments.mt, inputs.columns, self.ensemble.predict(inputs))
 
@@ -74,6 +77,7 @@ class History:
             "encoder": self.encoder.state() if self.encoder else None,
             "ensemble": self.ensemble.state(),
             "knows_edits": self.knows_edits,
+            "reads_rivals": self.reads_rivals,
         }
 
     @classmethod
@@ -84,4 +88,5 @@ class History:
             Encoder.from_state(state["encoder"]) if state["encoder"] else None,
             Ensemble.from_state(state["ensemble"]),
             state["knows_edits"],
+            state.get("reads_rivals", True),
         )

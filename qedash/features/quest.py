@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from qedash.features.blocks import Segments
 from qedash.features.counts.language_model import log_probabilities
 from qedash.features.counts.resources import MIN_COUNT, Resources
 from qedash.features.keys import KeyIndex
+from qedash.features.segments import Segments
 
 
 def quest_features(segments: Segments, resources: Resources) -> dict[str, np.ndarray]:

@@ -110,7 +110,9 @@ class Engine(ABC):
         return self._unscaled(self._distribution(*self._queries(X, tasks)))
 
     @single_threaded
-    def leave_one_out(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike | None = None) -> Prediction:
+    def leave_one_out(
+        self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Prediction:
         """Predict each training row as if it and its repeats had not been seen, the hyperparameters kept.
 
         Stock GPy cannot do this and predicts in-sample, which is close when there are many rows.
@@ -119,12 +121,17 @@ class Engine(ABC):
         ----------
         X, y, tasks : array-like
             Any of the rows that were given to `fit`.
+        groups : array-like of shape (rows,), optional
+            Each row's group, such as its document. The whole group is then left out with the row.
 
         Returns
         -------
         Prediction
         """
-        return self._unscaled(self._left_out(self._labelled_rows(X, y, tasks)))
+        rows = self._labelled_rows(X, y, tasks)
+        if groups is not None and np.shape(groups) != rows.y.shape:
+            raise QedashError(f"groups must hold one label for each of {len(rows.y)} rows.")
+        return self._unscaled(self._left_out(rows, None if groups is None else np.asarray(groups)))
 
     @property
     def n_features_in_(self) -> int:
@@ -248,7 +255,7 @@ class Engine(ABC):
     def _means(self, X: np.ndarray, task: np.ndarray) -> np.ndarray:
         return self._distribution(X, task).mean
 
-    def _left_out(self, rows: Rows) -> Prediction:
+    def _left_out(self, rows: Rows, groups: np.ndarray | None) -> Prediction:
         return self._distribution(rows.X, rows.task)
 
     @abstractmethod

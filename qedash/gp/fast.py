@@ -15,6 +15,7 @@ from qedash.gp.basis import Basis
 from qedash.gp.correlations import effort_correlations, kernel_correlations
 from qedash.gp.engine import Engine, Prediction
 from qedash.gp.inputs import Rows
+from qedash.gp.leave_out import without_own_group
 from qedash.gp.posterior import Posterior
 from qedash.gp.prediction import draws, means, moments
 from qedash.threads import single_threaded
@@ -194,9 +195,12 @@ class FastEngine(Engine):
     def _means(self, X: np.ndarray, task: np.ndarray) -> np.ndarray:
         return means(self._basis, self._posterior, X, task)
 
-    def _left_out(self, rows: Rows) -> Prediction:
-        """A row's repeats are in effect left out with it, since together they weigh about as much as one."""
+    def _left_out(self, rows: Rows, groups: np.ndarray | None) -> Prediction:
         posterior = self._posterior
+        if groups is not None:
+            mean, variance, missed = without_own_group(self._basis, posterior, rows, groups)
+            return Prediction(mean, variance + missed, posterior.noise[rows.task])
+        # A row's repeats are in effect left out with it, since together they weigh about as much as one.
         mean, variance, missed = moments(self._basis, posterior, rows.X, rows.task)
         counts = np.bincount(self._known, self.task_counts_, minlength=len(posterior.H))
         weight = (posterior.rows_seen / np.maximum(counts, 1))[rows.task]

@@ -36,6 +36,8 @@ class SharedInducingGP(GPy.Model):
 
     Examples
     --------
+    >>> import GPy
+    >>> import numpy as np
     >>> X, tasks = np.linspace(-2, 2, 20)[:, None], np.arange(20) % 2
     >>> parts = GPy.kern.RBF(1, ARD=True), GPy.kern.Coregionalize(1, 2), GPy.Param("noise", np.ones(2))
     >>> bool(SharedInducingGP(X, np.sin(X[:, 0]), tasks, X[::4], *parts).checkgrad())

@@ -34,6 +34,7 @@ def chapters(study: Study, include_text: bool) -> dict[str, list[Exhibit]]:
     found = {
         f"Figures{with_name(' for {}', language)}": _supported(
             scores.key_bars(study, language),
+            scores.memory_matches(study, language),
             profiles.levels(study, language),
             heatmap.heatmap(study, language),
             thresholds.thresholds(study, language, brief=True),

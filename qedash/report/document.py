@@ -1,5 +1,6 @@
 """Put the findings and exhibits into the template, with everything that they need inlined."""
 
+from collections import Counter
 from datetime import date
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from qedash.phrases import listed, with_name
 from qedash.plots import theme
 from qedash.report.chapters import chapters, findings
 from qedash.storage import replacing
-from qedash.study import Study
+from qedash.study import Scope, Study
+from qedash.study.testing import tested_on, tested_rows
 
 
 @progress.reported
@@ -44,7 +46,9 @@ def report_html(study: Study, *, include_text: bool = False) -> str:
     models = [theme.render(chart.plot, chart.frame) for chart in progress.each(charts, "Drawing the figures")]
     script, drawings = components(models) if models else ("", [])
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    held_out = study.rows["held_out"]
+    tested: Counter[str] = Counter()
+    for language in study.languages:
+        tested[tested_on(study, language)] += len(tested_rows(study, Scope((language,))))
     return templates.get_template("report.html").render(
         corpus=study.corpus,
         label=study.label,
@@ -52,8 +56,8 @@ def report_html(study: Study, *, include_text: bool = False) -> str:
         features=study.feature_set,
         signature=study.signature,
         languages=with_name(" in {}", listed(study.languages)),
-        training=(~held_out).sum(),
-        held_out=held_out.sum(),
+        segments=len(study.rows),
+        tested=tested,
         date=date.today().isoformat(),
         notes=[*study.corpus.notes, *study.notes],
         findings=answers,

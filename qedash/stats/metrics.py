@@ -1,6 +1,6 @@
-"""Scores of predictions on one test set, each with an interval from resampling source texts.
+"""Scores of predictions on one test set, each with an interval from resampling blocks of alike rows.
 
-Every metric is a function of a few sums over rows. The sums are taken once for each source, so a
+Every metric is a function of a few sums over rows. The sums are taken once for each block, so a
 thousand resamples are one matrix product.
 """
 
@@ -16,7 +16,8 @@ from qedash.stats.sizes import FEWEST_TO_SCORE, TOO_FEW
 CONSTANT = "the label never varies"
 
 _RESAMPLES = 1_000
-_MAX_BUNDLES = 500  # beyond this, sources are resampled in random bundles: same variance, bounded cost
+_MAX_BUNDLES = 500  # beyond this, blocks are resampled in random bundles: same variance, bounded cost
+_FEWEST_BLOCKS = 6
 _RANKING = ("pearson", "spearman", "deltaavg")
 
 
@@ -57,21 +58,23 @@ class Scorer:
     """Scores any number of models on the same rows and the same resamples.
 
     `rows` has `y` (model scale), `actual` (reported unit) and `group` (source id). Correlations, DeltaAvg
-    and NLPD use the model scale; errors and coverage use the reported unit.
+    and NLPD use the model scale; errors and coverage use the reported unit. It may also have `block`, for
+    `independent_units`, and `fold`, for `within_folds`.
     """
 
     def __init__(self, rows: pd.DataFrame, *, high_is_good: bool = False, seed: int = 0) -> None:
         self._y = rows["y"].to_numpy(float)
         self._actual = rows["actual"].to_numpy(float)
-        self._y_ranks = _by_rank(self._y, np.linspace(-1, 1, len(rows)))
+        self._rows, self._ranked_y = rows, within_folds(self._y, rows)
+        self._y_ranks = _by_rank(self._ranked_y, np.linspace(-1, 1, len(rows)))
         self._quality = 1.0 if high_is_good else -1.0
         self._delta_weights = delta_avg_weights(len(rows))
 
-        source, distinct = pd.factorize(rows["group"].to_numpy())
-        self.sources = len(distinct)
+        unit, distinct = pd.factorize(independent_units(rows))
+        self.sources = rows["group"].nunique()
         random = np.random.default_rng(seed)
-        bundles = min(self.sources, _MAX_BUNDLES)
-        self._bundle = (random.permutation(self.sources) % bundles)[source]
+        bundles = min(len(distinct), _MAX_BUNDLES)
+        self._bundle = (random.permutation(len(distinct)) % bundles)[unit]
         draws = random.integers(bundles, size=(_RESAMPLES, bundles))
         draws += bundles * np.arange(_RESAMPLES)[:, None]
         counts = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
@@ -84,15 +87,16 @@ class Scorer:
 
     def pearson(self, mean: np.ndarray) -> dict[str, float]:
         """What `score` gives for Pearson's correlation alone."""
-        return self._summary({"pearson": self._correlation(mean, self._y)})
+        return self._summary({"pearson": self._correlation(within_folds(mean, self._rows), self._ranked_y)})
 
     def why_undefined(self, predictions: pd.DataFrame) -> str:
         """The reason why these predictions have no correlation, or "" if they have one."""
         if self.sources < FEWEST_TO_SCORE:
             return TOO_FEW
-        if is_constant(self._y):
+        if is_constant(self._ranked_y):
             return CONSTANT
-        return "the prediction never varies" if is_constant(predictions["mean"].to_numpy(float)) else ""
+        constant = is_constant(within_folds(predictions["mean"].to_numpy(float), self._rows))
+        return "the prediction never varies" if constant else ""
 
     def _summary(self, resampled: dict[str, np.ndarray]) -> dict[str, float]:
         scores: dict[str, float] = {}
@@ -109,7 +113,8 @@ class Scorer:
         mean, variance, prediction, lower, upper = (
             predictions[name].to_numpy(float) for name in ("mean", "variance", "prediction", "lower", "upper")
         )
-        y, actual, n = self._y, self._actual, len(mean)
+        surprise = np.log(2 * np.pi * variance) + (self._y - mean) ** 2 / variance
+        y, mean, actual, n = self._ranked_y, within_folds(mean, self._rows), self._actual, len(mean)
         if is_constant(mean):
             mean = np.full(n, mean[0])  # rounding noise is no ranking
         ranks = _by_rank(mean, np.linspace(-1, 1, n))  # kept in every resample, so that they too are summed
@@ -121,7 +126,7 @@ class Scorer:
             "mae": self._mean(np.abs(error)),
             "rmse": np.sqrt(self._mean(error**2)),
             "deltaavg": self._delta_avg(-self._quality * mean, self._quality * (y - y.mean())),
-            "nlpd": self._mean(np.log(2 * np.pi * variance) + (y - mean) ** 2 / variance) / 2,
+            "nlpd": self._mean(surprise) / 2,
             "coverage": self._mean(covered),
         }
 
@@ -147,6 +152,27 @@ class Scorer:
         spread = self._covariance(a, a) * self._covariance(b, b)
         spread[spread < 1e-10 * spread[0]] = np.nan  # a resample that drew equal values only
         return np.clip(self._covariance(a, b) / np.sqrt(spread), -1, 1)
+
+
+def independent_units(rows: pd.DataFrame) -> np.ndarray:
+    """Each row's `block`, or its source where the blocks are too few to show how they vary."""
+    return rows[
+        "block" if "block" in rows and rows["block"].nunique() >= _FEWEST_BLOCKS else "group"
+    ].to_numpy()
+
+
+def within_folds(values: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """The values with every `fold` brought to the same average.
+
+    A model that is denied the hardest fold expects less, so across folds even a guess correlates negatively.
+    """
+    if "fold" not in rows or rows["fold"].nunique() < 2:
+        return values
+    return (
+        values
+        - pd.Series(values).groupby(rows["fold"].to_numpy()).transform("mean").to_numpy()
+        + values.mean()
+    )
 
 
 def is_constant(values: np.ndarray) -> bool:

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from qedash.stats.metrics import independent_units, within_folds
+
 STAR_LEVEL = 0.01
 
 
@@ -31,8 +33,8 @@ def pairwise(y: np.ndarray, predictions: np.ndarray, groups: np.ndarray) -> pd.D
     ahead = with_label[first] >= with_label[second]
     better, worse = np.where(ahead, first, second), np.where(ahead, second, first)
 
-    # Rows of one source err together. Kish's design effect says how many independent rows they are worth:
-    # the variance of the difference with each source's rows summed, over that with the rows kept apart.
+    # Rows of one group err together. Kish's design effect says how many independent rows they are worth:
+    # the variance of the difference with each group's rows summed, over that with the rows kept apart.
     influence = z * y[:, None] - with_label / 2 * (z**2 + y[:, None] ** 2)  # of each row on each correlation
     by_source = pd.DataFrame(influence).groupby(groups).sum().to_numpy()
     together, apart = (_squared_distances(part)[better, worse] for part in (by_source, influence))
@@ -51,6 +53,12 @@ def pairwise(y: np.ndarray, predictions: np.ndarray, groups: np.ndarray) -> pd.D
             "p": p,
         }
     )
+
+
+def pairwise_on(rows: pd.DataFrame, predictions: np.ndarray) -> pd.DataFrame:
+    """`pairwise` for the correlations that a `Scorer` of these rows gives."""
+    y, *columns = (within_folds(values, rows) for values in (rows["y"].to_numpy(float), *predictions.T))
+    return pairwise(y, np.column_stack(columns), independent_units(rows))
 
 
 def starred(pairs: pd.DataFrame) -> np.ndarray:

@@ -20,7 +20,7 @@ _BLOCK_ROWS = 2_000
 class Problem(NamedTuple):
     X: np.ndarray  # [N, F]
     y: np.ndarray  # [N]
-    groups: np.ndarray  # [N] source ids
+    groups: np.ndarray  # [N] blocks
     X_test: np.ndarray  # [T, F]
     editor_columns: int  # how many of the last columns mark editors
     seed: int
@@ -39,7 +39,7 @@ def training_mean(problem: Problem) -> Outcome:
 
 
 def support_vectors(problem: Problem) -> Outcome:
-    """The WMT12 baseline: RBF regression, with γ, C and ε from a grid search over five folds of sources."""
+    """The WMT12 baseline: RBF regression, with γ, C and ε from a grid search over five folds of blocks."""
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVR
@@ -93,7 +93,7 @@ def _grid_search(
 
 
 def boosted_trees(problem: Problem) -> Outcome:
-    """LightGBM. A fifth of the training sources sets the number of trees; then all rows train them."""
+    """LightGBM. A fifth of the training blocks sets the number of trees; then all rows train them."""
     import lightgbm
 
     options = {
@@ -125,6 +125,6 @@ def boosted_trees(problem: Problem) -> Outcome:
 
 
 def _folds(groups: np.ndarray, seed: int) -> np.ndarray:
-    """Folds of whole sources, or of rows where all have one source."""
+    """Folds of whole blocks, or of rows where there is only one."""
     sources, source = np.unique(groups if np.ptp(groups) else np.arange(len(groups)), return_inverse=True)
     return (np.random.default_rng(seed).permutation(len(sources)) % _FOLDS)[source]

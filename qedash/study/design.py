@@ -12,7 +12,7 @@ import qedash.features  # loads Numba on first use, which a cached result never 
 from qedash import progress
 from qedash.cache import cached
 from qedash.effort.prepared_job import word_risk_of
-from qedash.features.sets import ANSWERS, VISIBLE
+from qedash.features.sets import ANSWERS, MATCHES, VISIBLE
 from qedash.hashing import content_hash
 from qedash.storage import State
 from qedash.study.executor import Executor
@@ -95,10 +95,10 @@ class LanguageFeatures:
         return content_hash("features", self._options, self._training())
 
     def _training(self) -> pd.DataFrame:
-        return self._columns(~self._rows["held_out"], (*VISIBLE, *ANSWERS, "y"))
+        return self._columns(~self._rows["held_out"], (*VISIBLE, *MATCHES, *ANSWERS, "y", "block"))
 
     def _held_out(self) -> pd.DataFrame:
-        return self._columns(self._rows["held_out"], VISIBLE)
+        return self._columns(self._rows["held_out"], (*VISIBLE, *MATCHES))
 
     def _columns(self, chosen: pd.Series, names: tuple[str, ...]) -> pd.DataFrame:
         rows = self._with_text(self._rows[chosen], names)

@@ -61,6 +61,11 @@ class Fit:
         """The held-out rows with `mean`, `variance`, `prediction`, `lower` and `upper`."""
         return self._held_out.assign(**{name: v.to_numpy() for name, v in self._state["predictions"].items()})
 
+    @property
+    def left_out(self) -> pd.Series:
+        """Predictions for training rows, each made without its own block, by position in the scope's rows."""
+        return pd.Series(self._state["left_out"]["prediction"], self._state["left_out"]["rows"])
+
     def task_of(self, rows: pd.DataFrame) -> np.ndarray:
         """Each row's task number, or -1 where its task has no training rows."""
         return task_numbers(self.tasks, rows, self.spec)
@@ -86,7 +91,7 @@ def task_numbers(tasks: pd.DataFrame, rows: pd.DataFrame, spec: FitSpec) -> np.n
 
 
 def train_and_predict(options: State, label: Label, X: np.ndarray, rows: pd.DataFrame) -> State:
-    """Train on the rows (y, task, words, held_out) that are not held out, and predict the others."""
+    """Train on the rows (y, task, words, group, block) that are not `held_out`, and predict the others."""
     options = dict(options)
     engine = qedash.gp.StockEngine if options.pop("engine") == "gpy" else qedash.gp.FastEngine
     y, tasks, words, held_out = (rows[name].to_numpy() for name in ("y", "task", "words", "held_out"))
@@ -95,7 +100,14 @@ def train_and_predict(options: State, label: Label, X: np.ndarray, rows: pd.Data
     with progress.stage(0.85):
         gp.fit(*training)
     progress.report("Calibrating the intervals")
-    predictor = Predictor.calibrated(label, gp, *training, words[~held_out])
+    predictor, left_out = Predictor.calibrated(
+        label, gp, X[~held_out], rows.reset_index(drop=True)[~held_out]
+    )
     progress.report("Predicting the held-out segments")
     predictions = predictor.report(predictor.gaussian(X[held_out], tasks[held_out], words[held_out]))
-    return {"predictor": predictor.state(), "seconds": gp.seconds_, "predictions": predictions}
+    return {
+        "predictor": predictor.state(),
+        "seconds": gp.seconds_,
+        "predictions": predictions,
+        "left_out": {"rows": left_out.index.to_numpy(), "prediction": left_out.to_numpy()},
+    }

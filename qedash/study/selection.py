@@ -12,6 +12,7 @@ from qedash.limits import MAX_INDUCING, MAX_RANK, MAX_SEED
 from qedash.study.model_types import CHOICES, PAPER_MODELS
 
 ENGINES = ("fast", "gpy")
+HOLD_OUTS = ("auto", "latest", "documents", "sources")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Selection:
         A Hugging Face model or a folder, for the encoder features.
     parallel : pair of paths, optional
         Line-aligned source and target files, for the language models and the lexicon.
+    hold_out : str
+        What to test on: the "latest" work, whole "documents", or "sources". "auto" takes a published split,
+        or else the first of those that the data has enough of.
     """
 
     label: str = "auto"
@@ -54,6 +58,7 @@ class Selection:
     engine: str = "fast"
     encoder: str | None = None
     parallel: tuple[Path, Path] | None = None
+    hold_out: str = "auto"
 
     def __post_init__(self) -> None:
         for name in ("models", "languages", "editors"):
@@ -66,6 +71,7 @@ class Selection:
             _check_choice("model type", model, CHOICES)
         _check_choice("features", self.features, FEATURE_SETS)
         _check_choice("engine", self.engine, ENGINES)
+        _check_choice("hold-out", self.hold_out, HOLD_OUTS)
         _check_range("number of inducing points", self.inducing, 1, MAX_INDUCING)
         _check_range("seed", self.seed, 0, MAX_SEED)
         if self.rank != "auto":

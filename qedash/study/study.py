@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 
 import numpy as np
@@ -11,9 +11,10 @@ import pandas as pd
 from qedash import progress
 from qedash.cache import Memory, cached, entry_path
 from qedash.corpus import Corpus
+from qedash.corpus.blocks import PUBLISHED, days, documents, published_split
 from qedash.corpus.columns import BULKY
 from qedash.corpus.pseudonyms import MEASURE, Pseudonyms
-from qedash.corpus.splits import held_out, published_split, source_groups
+from qedash.effort.experience import Experience
 from qedash.effort.labels import Label, choose_label, word_counts
 from qedash.effort.model import EffortModel
 from qedash.effort.pair_model import IDENTIFYING_TEXTS, PairModel, row_hashes
@@ -26,7 +27,7 @@ from qedash.study.design import Design, LanguageFeatures, Scope, has_text
 from qedash.study.executor import Executor
 from qedash.study.fit import Fit, FitSpec, find_tasks, task_numbers, train_and_predict
 from qedash.study.model_types import MODEL_TYPES
-from qedash.study.rows import selected
+from qedash.study.rows import require_basis, selected, with_folds
 from qedash.study.selection import Selection
 
 
@@ -39,7 +40,7 @@ class Study(Memory):
         The past work.
     selection : Selection, optional
         What to learn from it, and how.
-    hold_out : bool
+    testing : bool
         If false, only rows that the data itself marks as test rows stay out of training.
     executor : Executor, optional
         Where the work runs. The default is this process.
@@ -50,13 +51,13 @@ class Study(Memory):
         corpus: Corpus,
         selection: Selection | None = None,
         *,
-        hold_out: bool = True,
+        testing: bool = True,
         executor: Executor | None = None,
     ) -> None:
         super().__init__()
         self.corpus = corpus
         self.selection = selection or Selection()
-        self.hold_out = hold_out
+        self.testing = testing
         self.executor = executor or Executor()
         self._features: dict[str, LanguageFeatures] = {}
 
@@ -67,7 +68,10 @@ class Study(Memory):
 
     @property
     def rows(self) -> pd.DataFrame:
-        """The usable chosen rows under the corpus's index, with `y`, `actual`, `held_out` and `group`."""
+        """The usable chosen rows under the corpus's index, with `y`, `actual` and `held_out`.
+
+        Rows with one source share a `group`. A `block` is never split, and is held out in its `fold`.
+        """
         return self._rows_and_notes[0]
 
     @property
@@ -79,6 +83,10 @@ class Study(Memory):
     def languages(self) -> list[str]:
         """The language pairs that have enough rows."""
         return sorted(self.rows["language"].unique())
+
+    def editors(self, language: str) -> list[str]:
+        """The editors who have rows in the pair `language`."""
+        return sorted(self.rows["editor"][self.rows["language"] == language].unique())
 
     @cached_property
     def feature_set(self) -> str:
@@ -109,12 +117,12 @@ class Study(Memory):
         return self.remember(("rows", scope), choose)
 
     def with_text(self, rows: pd.DataFrame, names: Sequence[str] = BULKY) -> pd.DataFrame:
-        """Some of `rows_in`, with those of the named text columns that the data has."""
+        # Some of `rows_in`, with those of the named text columns that the data has.
         missing = [name for name in names if name in self.rows and name not in rows]
         return rows.assign(**{name: self.rows[name].loc[rows.index] for name in missing})
 
     def features_from(self, rows: pd.DataFrame) -> LanguageFeatures:
-        """Features of some of one language pair's `rows_in`, learned from those not marked `held_out`."""
+        # Of some of one language pair's `rows_in`, learned from those not marked `held_out`.
         selection = replace(self.selection, features=self.feature_set)
         return LanguageFeatures(rows, self.with_text, selection, self.executor)
 
@@ -127,7 +135,22 @@ class Study(Memory):
             editors=tuple(map(pseudonyms.of, self.selection.editors)),
             label=pseudonyms.of(self.selection.label, MEASURE),
         )
-        return Study(corpus, selection, hold_out=self.hold_out, executor=self.executor)
+        return Study(corpus, selection, testing=self.testing, executor=self.executor)
+
+    def in_fold(self, fold: int) -> Study:
+        """The same study with another `fold` held out, wherever that leaves enough to train on."""
+
+        def shifted() -> Study:
+            rows = self.rows
+            left = (rows["fold"] != fold).groupby(rows["language"]).transform("sum")
+            held = rows["held_out"].where(
+                rows["basis"] == PUBLISHED, (rows["fold"] == fold) & (left >= FEWEST_TO_TRAIN)
+            )
+            other = Study(self.corpus, self.selection, executor=self.executor)
+            other._rows_and_notes = rows.assign(held_out=held), self.notes
+            return other
+
+        return self.remember(("fold", fold), shifted) if fold else self
 
     def design(self, scope: Scope) -> Design:
         return self.remember(scope, lambda: self._design(scope))
@@ -136,7 +159,7 @@ class Study(Memory):
         return self.remember(spec, lambda: self._fit(spec))
 
     def fits(self, specs: Sequence[FitSpec]) -> Iterator[Fit]:
-        """The fits in order, each as soon as it is ready."""
+        """The fits of `specs` in order, each as soon as it is ready."""
         # Fits of one scope all wait for its features, so start one of each scope first.
         distinct = list(dict.fromkeys(specs))
         turns = {
@@ -149,11 +172,11 @@ class Study(Memory):
                 yield ready[waiting.pop(0)]
 
     def cached(self, name: str, settings: object, compute: Callable[[], State]) -> State:
-        """Keep any other costly result of this study. Pseudonyms share entries, so store no names."""
+        """Keep what `compute` gives under a `name` and `settings`. Pseudonyms share it: store no names."""
         return cached(content_hash(self._key, name, settings), compute)
 
     def has(self, name: str, settings: object) -> bool:
-        """Whether `cached` would find that result."""
+        """Whether `cached` would find a result for that `name` and those `settings`."""
         return entry_path(content_hash(self._key, name, settings)).exists()
 
     def main_spec(self, language: str) -> FitSpec:
@@ -166,7 +189,7 @@ class Study(Memory):
         return FitSpec(richest.name, Scope((language,)))
 
     def model(self) -> EffortModel:
-        """The main model of every language pair, ready to predict and to save."""
+        """The main model of every language pair. The one from `train` can also forecast."""
         specs = [self.main_spec(language) for language in self.languages]
         languages = {}
         for fit in self.fits(specs):
@@ -177,6 +200,9 @@ class Study(Memory):
                 fit.predictor,
                 tuple(fit.tasks["editor"]),
                 row_hashes(self.with_text(rows[~rows["held_out"]], IDENTIFYING_TEXTS)),
+                Experience.from_state(
+                    self.cached("experience", (language, self.notes), partial(self._experience, fit))
+                ),
             )
         return EffortModel(languages, self.signature, self.corpus.simulated, self.corpus.pseudonyms)
 
@@ -184,15 +210,16 @@ class Study(Memory):
     def _selected(self) -> pd.Series:
         return selected(self.corpus.table, self.selection)
 
+    @property
+    def _chosen(self) -> pd.DataFrame:
+        table = with_folds(self.corpus, self.selection)
+        held_out = table["fold"] == 0 if self.testing else published_split(table) == "test"
+        return table.assign(held_out=held_out)[self._selected]
+
     @cached_property
     def _rows_and_notes(self) -> tuple[pd.DataFrame, list[str]]:
-        table = self.corpus.table
-        if self.hold_out:  # the whole corpus is split, so that a row keeps its side in every selection
-            is_test = held_out(table, self.selection.seed)
-        else:
-            is_test = (published_split(table) == "test").to_numpy()
-        chosen = table.assign(held_out=is_test, group=source_groups(table))[self._selected]
-        rows, notes = self.label.usable_rows(chosen)
+        rows, notes = self.label.usable_rows(self._chosen)
+        require_basis(rows, self.selection.hold_out)
         counts = (~rows["held_out"]).groupby(rows["language"]).sum()
         scarce = sorted(counts.index[counts < FEWEST_TO_TRAIN])
         if len(scarce) == len(counts):
@@ -214,8 +241,8 @@ class Study(Memory):
     @cached_property
     def _key(self) -> str:
         settings = asdict(replace(self.selection, label=self.label.name, languages=(), editors=()))
-        rows = self.rows[["language", "y", "held_out", "group"]].assign(
-            editor=pd.factorize(self.rows["editor"])[0]
+        rows = self.rows[["language", "y", "held_out", "group", "block", "fold"]].assign(
+            editor=pd.factorize(self.rows["editor"])[0], document=documents(self.rows), day=days(self.rows)
         )
         features = [self._features_of(language).key for language in self.languages]
         return content_hash("study", settings, features, rows)
@@ -226,6 +253,18 @@ class Study(Memory):
                 raise QedashError(f"This study has no {language} rows; it has {listed(self.languages)}.")
             self._features.setdefault(language, self.features_from(self.rows_in(Scope((language,)))))
         return self._features[language]
+
+    def _experience(self, fit: Fit) -> State:
+        progress.report("Learning what is familiar")
+        design, read = self.design(fit.spec.scope), self._chosen
+        rows = design.rows.assign(
+            task=fit.task_of(design.rows), left_out=fit.left_out.reindex(range(len(design.X))).to_numpy()
+        )
+        training = ~rows["held_out"].to_numpy()
+        read = read[~read["held_out"] & read["language"].isin(fit.spec.scope.languages)]
+        return Experience.learn(
+            self.label, self.with_text(rows[training]), design.X[training], read, self.notes
+        ).state()
 
     @progress.stage(0.7)
     def _design(self, scope: Scope) -> Design:
@@ -252,6 +291,8 @@ class Study(Memory):
                 "y": rows["y"].where(~rows["held_out"]),
                 "task": task_numbers(tasks, rows, spec),
                 "words": word_counts(rows),
+                "group": rows["group"],
+                "block": rows["block"],
                 "held_out": rows["held_out"],
                 "place": self.rows.index.get_indexer(rows.index) if not spec.scope.overlap else 0,
             }
@@ -272,24 +313,3 @@ class Study(Memory):
         key = content_hash("fit", features, numbers, options, self.label.name)
         tested = self.remember(("held out", spec.scope), lambda: self.with_text(rows[rows["held_out"]]))
         return Fit(spec, tasks, tested, cached(key, compute))
-
-
-@progress.reported
-def train(
-    corpus: Corpus,
-    selection: Selection | None = None,
-    *,
-    executor: Executor | None = None,
-) -> EffortModel:
-    """Train a model for use, on all rows but those that the data marks as test rows.
-
-    Parameters
-    ----------
-    corpus : Corpus
-        The past work.
-    selection : Selection, optional
-        What to learn from it, and how. Of several model types, the richest is trained.
-    executor : Executor, optional
-        Where the work runs.
-    """
-    return Study(corpus, selection, hold_out=False, executor=executor).model()

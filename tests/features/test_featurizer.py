@@ -79,7 +79,7 @@ def test_a_row_does_not_depend_on_the_rest_of_the_job(fitted, unseen, monkeypatc
     np.testing.assert_allclose(
         alone.word_risk, together.word_risk[slice(*together.word_starts[7:9])], atol=1e-5
     )
-    monkeypatch.setattr(featurizer_module, "BLOCK_TOKENS", 500)
+    monkeypatch.setattr(featurizer_module, "BATCH_TOKENS", 500)
     np.testing.assert_allclose(fitted[0].transform(unseen).values, together.values, atol=1e-5)
 
 
@@ -103,16 +103,15 @@ def test_mismatches_and_untranslated_words_are_counted(fitted, table_of):
     )
 
 
-def test_systems_that_agree_score_above_the_odd_one_out(fitted, table_of):
+def test_a_segment_is_described_alike_with_and_without_rival_outputs(fitted, table_of):
     job = {
-        "source": ["saa sab sac"] * 3 + ["sba sbb"],
-        "mt": ["taa tab tac", "taa tab tac", "x y z", "taa tab"],
-        "system": ["a", "b", "c", "a"],
+        "source": ["saa sab sac"] * 3,
+        "mt": ["taa tab tac", "taa tab tac", "x y z"],
+        "system": ["a", "b", "c"],
     }
-    agreement = frame(fitted[0].transform(table_of(job, job=True)))["system_agreement"]
-    np.testing.assert_allclose(agreement, [0, 0, -0.5, 0], atol=1e-6)
-    pair = frame(fitted[0].transform(table_of(job, job=True).iloc[:2]))["system_agreement"]
-    np.testing.assert_allclose(pair, [0.5, 0.5])
+    rows = table_of(job, job=True)
+    together, alone = (fitted[0].transform(some).values[0] for some in (rows, rows.iloc[:1]))
+    np.testing.assert_allclose(together, alone, atol=1e-5)
 
 
 def test_the_nearest_earlier_segment_passes_on_its_label(raw_training, table_of):

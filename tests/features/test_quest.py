@@ -7,10 +7,10 @@ import pytest
 from qedash.corpus import load
 from qedash.errors import QedashError
 from qedash.features import Featurizer
-from qedash.features.blocks import Bitext
 from qedash.features.counts.language_model import UNSEEN_WORDS, log_probabilities
 from qedash.features.counts.resources import Resources
 from qedash.features.keys import mix
+from qedash.features.segments import Bitext
 from qedash.features.text import Text, hash_strings
 
 

@@ -7,7 +7,10 @@ from qedash.exhibits import scores
 
 
 class AccuracyPage(ScoresPage):
-    """Each model's scores on `study`. `AccuracyPage(study)` displays in a notebook."""
+    """Each model's scores on `study`.
+
+    `AccuracyPage(study)` displays in a notebook. `jobs` and `params` are as for `Page`.
+    """
 
     def build(self) -> list[Any]:
         return [

@@ -14,7 +14,10 @@ from qedash.study import Study, relationships
 
 
 class EditorsPage(Page):
-    """The heatmap and all else about the editors of `study`. `EditorsPage(study)` displays in a notebook."""
+    """The heatmap and all else about the editors of `study`.
+
+    `EditorsPage(study)` displays in a notebook. `jobs` and `params` are as for `Page`.
+    """
 
     language = param.Selector(label="Language pair")
     measure = param.Selector(

@@ -12,7 +12,10 @@ from qedash.study import Study
 
 
 class SummaryPage(PairPage):
-    """The findings of `study` in plain sentences. `SummaryPage(study)` displays in a notebook."""
+    """The findings of `study` in plain sentences.
+
+    `SummaryPage(study)` displays in a notebook. `jobs` and `params` are as for `Page`.
+    """
 
     include_text = param.Boolean(default=False, label="Put example segments in the report")
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Bitext
 from qedash.features.counts.tally import Tallies, Tally
 from qedash.features.keys import KeyIndex, mix
+from qedash.features.segments import Bitext
 from qedash.features.text import Text, ranges
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from qedash.features.blocks import Segments
 from qedash.features.keys import KeyIndex, mix
+from qedash.features.segments import Segments
 from qedash.features.text import Text, ranges
 from qedash.storage import State
 

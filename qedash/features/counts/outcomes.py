@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Lesson, source_patterns
 from qedash.features.counts.neighbours import Neighbours
 from qedash.features.counts.tally import Tallies, Tally, pool, tallies_from_state, tallies_state
 from qedash.features.keys import mix
+from qedash.features.segments import Lesson, source_patterns
 from qedash.features.text import END, Text
 from qedash.storage import State
 

@@ -10,7 +10,7 @@ from qedash.corpus.messages import quoted
 from qedash.corpus.tokens import tokenise
 from qedash.corpus.wmt import aligned_lines
 from qedash.errors import QedashError
-from qedash.features.blocks import Bitext
+from qedash.features.segments import Bitext
 
 MAX_CHARACTERS = 40_000_000
 """Of both sides together. A larger corpus is thinned evenly, which bounds memory."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Bitext, target_patterns
 from qedash.features.counts.lexicon import LANES, learn_lexicons
 from qedash.features.counts.tally import Tallies, Tally, pool, tallies_from_state, tallies_state
+from qedash.features.segments import Bitext, target_patterns
 from qedash.features.text import END
 from qedash.storage import State
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from qedash.features.blocks import Segments, source_patterns
 from qedash.features.counts.lexicon import Links
 from qedash.features.counts.outcomes import Outcomes
 from qedash.features.counts.resources import Resources
 from qedash.features.evidence import Evidence
+from qedash.features.segments import Segments, source_patterns
 
 FLOOR = 0.003  # the probability of a pair that the lexicon lacks
 

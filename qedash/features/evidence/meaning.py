@@ -3,10 +3,10 @@
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Segments
 from qedash.features.encoder.model import Encoder
 from qedash.features.evidence import Evidence
 from qedash.features.evidence.adequacy import order_evidence
+from qedash.features.segments import Segments
 
 SHARPNESS = 15  # of the softmax that turns similarities into an alignment
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from qedash.features.blocks import Segments
 from qedash.features.counts.language_model import log_probabilities
 from qedash.features.counts.outcomes import Outcomes
 from qedash.features.counts.resources import Resources
 from qedash.features.evidence import Evidence
 from qedash.features.quest import quest_features
+from qedash.features.segments import Segments
 from qedash.features.text import Text
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from qedash.features.blocks import Segments
 from qedash.features.counts.outcomes import Outcomes
 from qedash.features.evidence import Evidence
 from qedash.features.keys import mix
+from qedash.features.segments import Segments
 from qedash.features.text import Text
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from qedash.features.blocks import Segments
 from qedash.features.counts.tally import Tally
 from qedash.features.evidence import Evidence
 from qedash.features.keys import KeyIndex, mix
+from qedash.features.segments import Segments
 from qedash.features.text import Text, hash_strings
 
 TAG = r"</?[A-Za-z][^<>]*>|\{[^{}\s]*\}|%\d*\$?[sd]"
@@ -54,7 +54,10 @@ def _so_far(text: Text, marks: str) -> np.ndarray:
 
 
 def agreement_evidence(segments: Segments) -> Evidence:
-    """The share of other systems whose output for the same source has the same n-gram."""
+    """The share of other systems whose output for the same source has the same n-gram.
+
+    Only models of format 1 read it: a job seldom has the rival outputs that their training rows had.
+    """
     mt = segments.mt
     systems, sources = mt.spread(hash_strings(segments.columns["system"])), mt.spread(segments.source_keys)
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Lesson
-from qedash.features.word_network.inputs import Inputs, Scaler
+from qedash.features.segments import Lesson
+from qedash.features.word_network.inputs import MIN_FOLDS, Inputs, Scaler
 from qedash.features.word_network.network import Batch, Pass, Weights
 from qedash.features.word_network.training import STEP, Example, Recipe, train
 from qedash.storage import State
 
 BATCH = 64
+_LEVELLING_BATCHES = 4  # of each fold
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,22 @@ class Ensemble:
             ]
 
         count, like, terms = min(recipe.networks, len(folds)), examples[0][0].batch, ensemble.scaler.terms
+        has_term = np.zeros((len(folds), terms), bool)
+        for found, own in zip(has_term, examples, strict=True):
+            found[np.concatenate([one.batch.terms for one in own])] = True
         with progress.stage(0.8):
             for left_out in progress.each(range(count)):
-                kept = [one for fold, some in enumerate(examples) if fold % count != left_out for one in some]
-                rng = np.random.default_rng([seed, left_out])
-                ensemble.networks.append(train(kept, like, terms, recipe, rng))
+                seen = np.flatnonzero(np.arange(len(folds)) % count != left_out)
+                # To this network, a term that its own folds do not share is a rare one.
+                row = np.arange(terms) * (has_term[seen].sum(axis=0) >= MIN_FOLDS)
+                kept = [
+                    one._replace(batch=one.batch._replace(terms=row[one.batch.terms]))
+                    for fold in seen
+                    for one in examples[fold]
+                ]
+                weights = train(kept, like, terms, recipe, np.random.default_rng([seed, left_out]))
+                ensemble.networks.append(weights | {"terms": weights["terms"][row]})
+        ensemble._level([one.batch for own in examples for one in own[:_LEVELLING_BATCHES]])
         outputs = []
         for number, own in enumerate(progress.each(examples, STEP)):
             outputs.append(ensemble._run([one.batch for one in own], [ensemble.networks[number % count]]))
@@ -58,6 +70,22 @@ class Ensemble:
             Example(batch, y[rows], fold.judged[tokens], faults[tokens])
             for rows, tokens, batch in self.scaler.batches(inputs, size)
         ]
+
+    def _level(self, batches: list[Batch]) -> None:
+        """Make the networks agree on average.
+
+        One that left out an easy document expects more effort, which would give that document's label away.
+        """
+        means = np.array(
+            [
+                np.concatenate([Pass(weights, one).outputs for one in batches]).mean(axis=0)
+                for weights in self.networks
+            ]
+        )
+        risks = means[:, 1:].clip(1e-4, 1 - 1e-4)
+        means[:, 1:] = np.log(risks / (1 - risks))
+        for weights, excess in zip(self.networks, means - means.mean(axis=0), strict=True):
+            weights["offsets"] -= excess
 
     def _run(self, batches: list[Batch], networks: list[Weights]) -> np.ndarray:
         means = [np.mean([Pass(weights, batch).outputs for weights in networks], axis=0) for batch in batches]

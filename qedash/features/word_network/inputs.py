@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from qedash import progress
-from qedash.features.blocks import Segments
 from qedash.features.counts.outcomes import Outcomes
 from qedash.features.counts.resources import Resources
 from qedash.features.counts.tally import Tally
@@ -19,10 +18,12 @@ from qedash.features.evidence.ngrams import edit_evidence, label_evidence, quest
 from qedash.features.evidence.precedents import precedent_evidence
 from qedash.features.evidence.surface import agreement_evidence, surface_evidence
 from qedash.features.keys import KeyIndex, mix
+from qedash.features.segments import Segments
 from qedash.features.word_network.network import VECTOR_UNIT, Batch
 from qedash.storage import State
 
 MIN_USES = 5  # of a term, for an embedding of its own
+MIN_FOLDS = 2  # a term found in one document alone is as new to the network as one in the next job
 MOMENT_SAMPLE = 4_000  # tokens or segments of each fold
 
 
@@ -36,7 +37,13 @@ class Inputs(NamedTuple):
 
     @classmethod
     def gather(
-        cls, segments: Segments, resources: Resources, outcomes: Outcomes, encoder: Encoder | None
+        cls,
+        segments: Segments,
+        resources: Resources,
+        outcomes: Outcomes,
+        encoder: Encoder | None,
+        *,
+        reads_rivals: bool = False,
     ) -> Inputs:
         progress.report("Looking up each word's history")
         evidence = [
@@ -46,7 +53,7 @@ class Inputs(NamedTuple):
             adequacy_evidence(segments, resources, outcomes),
             precedent_evidence(segments, outcomes),
             surface_evidence(segments),
-            agreement_evidence(segments),
+            *([agreement_evidence(segments)] if reads_rivals else []),
         ]
         vectors = np.empty((len(segments.mt.words), 0), np.int8)
         if encoder:
@@ -73,8 +80,15 @@ class Scaler:
             sample = np.concatenate([getattr(inputs, name)[:MOMENT_SAMPLE] for inputs in folds], dtype=float)
             mean, spread = sample.mean(axis=0), sample.std(axis=0)
             moments[name] = np.array([mean, (spread > 1e-6 * np.abs(mean)) / spread.clip(1e-12)], np.float32)
-        uses = Tally.total([Tally.counts(inputs.terms.ravel()) for inputs in folds])
-        return cls(moments, KeyIndex.of(uses.index.keys[uses.sums[:-1, 0] >= MIN_USES])[0])
+        uses = Tally.total(
+            [
+                Tally.of(keys, [np.ones(len(keys)), KeyIndex.firsts(keys)])
+                for one in folds
+                for keys in [one.terms.ravel()]
+            ]
+        )
+        common = (uses.sums[:-1] >= [MIN_USES, MIN_FOLDS]).all(axis=1)
+        return cls(moments, KeyIndex.of(uses.index.keys[common])[0])
 
     @property
     def terms(self) -> int:

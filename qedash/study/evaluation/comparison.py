@@ -19,7 +19,7 @@ from qedash.study.study import Study
 _BOUNDS = [f"{metric}_{end}" for metric in METRICS for end in ("lower", "upper")]
 _COLUMNS = [
     *("setting", "model", "language", "editor", "n", *METRICS, "star", "tasks", "trained_on", "sources"),
-    *(*_BOUNDS, "setting_name", "contender", "reason", "note"),
+    *(*_BOUNDS, "setting_name", "contender", "reason", "note", "tested_on"),
 ]
 _TASK_TITLES = {"": "", "both": "", "editor": " by editor", "language": " by language"}
 
@@ -69,7 +69,7 @@ def evaluate(study: Study, settings: Wanted = None) -> pd.DataFrame:
     """One row for each model on each test set, with every metric and its 90% interval.
 
     An empty `editor` marks a pooled test set. `trained_on` says whose model it is in setting 4, and `reason`
-    why a row has no correlation.
+    why a row has no correlation. `tested_on` says what kind of rows were held out.
 
     Parameters
     ----------

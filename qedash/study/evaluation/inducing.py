@@ -1,5 +1,7 @@
 """Accuracy and training time against the number of inducing points: the paper's Figure 1."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from qedash.storage import State
 from qedash.study.evaluation.curves import curve_scorer, holds_from
 from qedash.study.fit import FitSpec, find_tasks, task_numbers
 from qedash.study.study import Study
+from qedash.study.testing import folds, tested_on, tested_rows
 
 _SIZES = (5, 10, 20, 40, 80, 150, 300, 600, 1_200)  # they double, so the largest costs as much as the rest
 _PAPER_SIZE = 300
@@ -41,14 +44,33 @@ def inducing_curve(study: Study, language: str | None = None) -> pd.DataFrame:
 
 
 def _curve(study: Study, spec: FitSpec) -> State:
-    rows = study.rows_in(spec.scope)
-    test = rows["held_out"].to_numpy()
-    scorer = curve_scorer(rows[test], study.selection.seed, spec.scope.languages[0])
-    selected = study.selection.inducing
+    (language,), selected = spec.scope.languages, study.selection.inducing
+    test = tested_rows(study, spec.scope)
+    scorer = curve_scorer(test, study.selection.seed, language)
     # The reference engine's fits share no work, and large ones take hours.
     largest = selected if study.selection.engine == "gpy" else max(selected, _PAPER_SIZE)
-    largest = min(largest, int((~test).sum()))
+    training_rows = int((~study.rows_in(spec.scope)["held_out"]).sum())
+    largest = min(largest, training_rows)
     sizes = sorted({size for size in _SIZES if 1.5 * size < largest} | {min(selected, largest), largest})
+    means, seconds = zip(
+        *study.executor.each(partial(_predictions, spec, sizes), folds(study, language)), strict=True
+    )
+    predicted = pd.concat(means).loc[test.index]
+    curve = pd.DataFrame(
+        {"model": spec.model, "language": language, "inducing": size, "n": len(test)}
+        | scorer.pearson(predicted[size].to_numpy())
+        | {"seconds": took, "every_row": size == training_rows, "tested_on": tested_on(study, language)}
+        for size, took in zip(sizes, np.mean(seconds, axis=0), strict=True)
+    )
+    if curve["pearson"].isna().all():
+        raise QedashError("The predictions never vary, so there is no curve to draw.")
+    return {"curve": curve}
+
+
+def _predictions(spec: FitSpec, sizes: list[int], study: Study) -> tuple[pd.DataFrame, list[float]]:
+    """A column of predictions for one fold's held-out rows at each size, and the time that each fit took."""
+    rows = study.rows_in(spec.scope)
+    test = rows["held_out"].to_numpy()
     if study.selection.engine == "gpy":
         fits = study.fits([FitSpec(spec.model, spec.scope, inducing=size) for size in sizes])
         trained = [(fit.gaussian.mean, fit.seconds) for fit in fits]
@@ -58,15 +80,8 @@ def _curve(study: Study, spec: FitSpec) -> State:
         gp = FastEngine(rank=study.selection.rank, seed=study.selection.seed, kind=spec.model)
         data = X, rows["y"].where(~test).to_numpy(), tasks, test
         trained = study.executor.run(_train, gp, sizes, *data)
-    curve = pd.DataFrame(
-        {"model": spec.model, "language": spec.scope.languages[0], "inducing": size, "n": len(mean)}
-        | scorer.pearson(mean)
-        | {"seconds": seconds, "every_row": size == (~test).sum()}
-        for size, (mean, seconds) in zip(sizes, trained, strict=True)
-    )
-    if curve["pearson"].isna().all():
-        raise QedashError("The predictions never vary, so there is no curve to draw.")
-    return {"curve": curve}
+    means, seconds = zip(*trained, strict=True)
+    return pd.DataFrame(np.column_stack(means), rows.index[test], sizes), list(seconds)
 
 
 def _train(

@@ -78,7 +78,7 @@ def _curve(study: Study, rows: pd.DataFrame, own: pd.Series, editor: str) -> Sta
 
     # Whatever is marked as held out here gets its features without teaching them.
     used = pd.concat([colleagues, pool, test])
-    used["held_out"] = own | used["group"].isin(pool["group"])
+    used["held_out"] = own | used["block"].isin(pool["block"])
     with progress.stage(0.3):
         features = study.features_from(used).frame()
     colleagues = _main_colleagues(colleagues, random)
@@ -106,10 +106,10 @@ def _curve(study: Study, rows: pd.DataFrame, own: pd.Series, editor: str) -> Sta
 
 
 def _pool(own: pd.DataFrame, colleagues: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
-    """The editor's training rows, on few enough sources to leave the features half of colleagues' rows."""
-    shared = colleagues["group"][colleagues["group"].isin(own["group"])].value_counts(sort=False)
+    """The editor's training rows, in few enough blocks to leave the features half of colleagues' rows."""
+    shared = colleagues["block"][colleagues["block"].isin(own["block"])].value_counts(sort=False)
     shared = shared.sample(frac=1, random_state=random)
-    return own[~own["group"].isin(shared.index[shared.cumsum() > len(colleagues) / 2])]
+    return own[~own["block"].isin(shared.index[shared.cumsum() > len(colleagues) / 2])]
 
 
 def _main_colleagues(colleagues: pd.DataFrame, random: np.random.Generator) -> pd.Index:

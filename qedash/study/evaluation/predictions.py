@@ -18,6 +18,7 @@ from qedash.study.evaluation.settings import Run
 from qedash.study.fit import Fit
 from qedash.study.model_types import MODEL_TYPES
 from qedash.study.study import Study
+from qedash.study.testing import folds
 
 COLUMNS = ["mean", "variance", "prediction", "lower", "upper"]
 
@@ -37,6 +38,19 @@ class Entry(NamedTuple):
 
 def entries(study: Study, run: Run, rows: pd.DataFrame) -> Iterator[Entry]:
     """The run's predictions for these held-out rows: one entry, or in setting 4 one for each editor."""
+    shares = {fold: rows[fold.rows["held_out"].loc[rows.index]] for fold in folds(study, run.language)}
+    by_fold = [
+        {entry.trained_on: entry for entry in _in_one_fold(fold, run, own)}
+        for fold, own in progress.each(shares.items())
+        if len(own)
+    ]
+    for trained_on, first in by_fold[0].items():
+        if all(trained_on in found for found in by_fold):
+            joined = pd.concat(found[trained_on].predictions for found in by_fold)
+            yield first._replace(predictions=joined.loc[rows.index.intersection(joined.index)])
+
+
+def _in_one_fold(study: Study, run: Run, rows: pd.DataFrame) -> Iterator[Entry]:
     if MODEL_TYPES[run.model].oracle_of:
         yield Entry(
             run, _oracle(study, run, rows), "An oracle sees the finished work, so it is only a yardstick."
@@ -73,7 +87,7 @@ def _baseline(study: Study, run: Run, learner: Callable[[Problem], Outcome]) -> 
     X = np.hstack([design.X, editors])
     y, words = rows["y"].to_numpy()[~test], word_counts(rows)
     problem = Problem(
-        X[~test], y, rows["group"].to_numpy()[~test], X[test], editors.shape[1], study.selection.seed
+        X[~test], y, rows["block"].to_numpy()[~test], X[test], editors.shape[1], study.selection.seed
     )
 
     def train() -> State:

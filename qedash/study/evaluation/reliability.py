@@ -1,6 +1,7 @@
 """Whether the predictions and their intervals held on the held-out rows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from qedash.errors import QedashError
 from qedash.stats.intervals import LEVEL, share_interval
 from qedash.stats.sizes import FEWEST_TO_COMPARE, TOO_FEW
-from qedash.study.fit import Fit
+from qedash.study.study import Study
+from qedash.study.testing import held_out_predictions, in_each_fold
 
 NARROW, WIDE, HOLDS = "too narrow", "too wide", "holds"
 
@@ -24,8 +26,8 @@ class Reliability:
     by_effort: pd.DataFrame  # prediction, actual, lower, upper, covered, n
 
 
-def reliability(fit: Fit) -> Reliability:
-    rows = fit.predictions
+def reliability(study: Study, language: str) -> Reliability:
+    rows = held_out_predictions(study, language)
     if (sources := rows["group"].nunique()) < FEWEST_TO_COMPARE:
         raise QedashError(
             f"There is too little data to check the intervals: that takes {FEWEST_TO_COMPARE} different "
@@ -38,7 +40,7 @@ def reliability(fit: Fit) -> Reliability:
 
     by_level = []
     for promised in _COVERAGES:
-        ends = fit.predictor.report(fit.gaussian, coverage=promised).set_axis(rows.index)
+        ends = in_each_fold(study, language, partial(_intervals, language, promised)).loc[rows.index]
         covered = _inside(rows["actual"], ends["lower"], ends["upper"]).mean()
         by_level.append({"promised": promised, "covered": covered, "n": sources})
 
@@ -56,6 +58,11 @@ def reliability(fit: Fit) -> Reliability:
         _judged(by_editor.sort_values("n", ascending=False, ignore_index=True)),
         by_effort.reset_index(drop=True),
     )
+
+
+def _intervals(language: str, coverage: float, study: Study) -> pd.DataFrame:
+    fit = study.fit(study.main_spec(language))
+    return fit.predictor.report(fit.gaussian, coverage).set_axis(fit.predictions.index)
 
 
 def _inside(actual: pd.Series, lower: pd.Series, upper: pd.Series) -> pd.Series:

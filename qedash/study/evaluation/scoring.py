@@ -9,7 +9,7 @@ import pandas as pd
 
 from qedash import progress
 from qedash.stats.metrics import Scorer
-from qedash.stats.significance import pairwise
+from qedash.stats.significance import pairwise_on
 from qedash.stats.sizes import TOO_FEW
 from qedash.storage import State
 from qedash.study.design import Scope
@@ -17,15 +17,20 @@ from qedash.study.evaluation.predictions import Entry, entries
 from qedash.study.evaluation.settings import Run
 from qedash.study.model_types import MODEL_TYPES
 from qedash.study.study import Study
+from qedash.study.testing import folds, tested_on, tested_rows
 
 _PAIR_TYPES = {"better": int, "worse": int} | dict.fromkeys(("difference", "effective_n", "t", "p"), float)
 
 
 def score_runs(study: Study, runs: list[Run]) -> State:
     """The frames `scores` and `pairs`, with each editor as their number in order of appearance, or -1."""
-    specs = list(dict.fromkeys(run.spec for run in runs if run.spec))
+    specs = defaultdict(list)
+    for run in runs:
+        if run.spec:
+            for fold in folds(study, run.language):
+                specs[fold].append(run.spec)
     with progress.stage(0.8):
-        list(study.fits(specs))
+        list(study.executor.each(lambda fold: list(fold.fits(specs[fold])), list(specs)))
 
     tally = _Tally(study)
     by_rows = defaultdict(list)
@@ -35,19 +40,19 @@ def score_runs(study: Study, runs: list[Run]) -> State:
         else:
             by_rows[Scope((run.language,), run.setting.overlap), run.setting.per_editor].append(run)
     for (scope, per_editor), alike in progress.each(by_rows.items()):
-        _score_alike(study, tally, study.rows_in(scope), alike, per_editor)
+        _score_alike(study, tally, scope, alike, per_editor)
     return tally.state()
 
 
-def _score_alike(study: Study, tally: _Tally, rows: pd.DataFrame, runs: list[Run], per_editor: bool) -> None:
+def _score_alike(study: Study, tally: _Tally, scope: Scope, runs: list[Run], per_editor: bool) -> None:
     """Score runs that share their held-out rows, on all of them or editor by editor."""
-    test = rows[rows["held_out"]]
+    rows, test = study.rows_in(scope), tested_rows(study, scope)
 
     def predict(run: Run) -> list[Entry]:
         return list(entries(study, run, test)) if len(test) else []
 
     found = list(chain.from_iterable(study.executor.each(predict, runs)))
-    test = test[["y", "actual", "group", "editor"]]
+    test = test[["y", "actual", "group", "block", "fold", "editor"]]
     editors = list(rows["editor"].unique()) if per_editor else [""]
     positions = test.groupby("editor").indices
     for editor in progress.each(editors):
@@ -100,7 +105,7 @@ class _Tally:
 
     def _add_pairs(self, rows: pd.DataFrame, rivals: dict[int, pd.Series], first_new: int) -> None:
         means = np.column_stack([mean.reindex(rows.index) for mean in rivals.values()])
-        pairs = pairwise(rows["y"].to_numpy(), means, rows["group"].to_numpy())
+        pairs = pairwise_on(rows, means)
         sides = np.array(list(rivals))[pairs[["better", "worse"]]]
         self._pairs.append(
             pairs.assign(better=sides[:, 0], worse=sides[:, 1])[sides.max(axis=1) >= first_new]
@@ -117,6 +122,7 @@ class _Tally:
                 "tasks": entry.run.tasks,
                 "trained_on": self._numbers[entry.trained_on],
                 "note": entry.note,
+                "tested_on": tested_on(self._study, entry.run.language),
             }
             | results
         )

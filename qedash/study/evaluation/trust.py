@@ -8,6 +8,7 @@ from qedash.stats.metrics import CONSTANT, Scorer, is_constant
 from qedash.stats.sizes import FEWEST_TO_QUOTE, FEWEST_TO_SCORE, TOO_FEW
 from qedash.study.evaluation.leaders import CHANCE
 from qedash.study.study import Study
+from qedash.study.testing import held_out_predictions, tested_on
 
 _GRADES = {"strong": 0.7, "good": 0.5, "rough": 0.3, "weak": 0.0}
 
@@ -18,6 +19,7 @@ class Trust:
     segments: int  # held out
     sources: int
     editors: int
+    tested_on: str
     pearson: float = math.nan
     coverage: float = math.nan
     best_quarter: float = math.nan  # the real effort of the quarter that was predicted best
@@ -29,14 +31,14 @@ class Trust:
 
 
 def trust(study: Study, language: str) -> Trust:
-    rows, label = study.fit(study.main_spec(language)).predictions, study.label
-    by_editor = rows.groupby("editor")
-    counts = len(rows), rows["group"].nunique(), by_editor.ngroups
+    rows, label = held_out_predictions(study, language), study.label
+    counts = len(rows), rows["group"].nunique(), rows["editor"].nunique(), tested_on(study, language)
     if counts[1] < FEWEST_TO_SCORE:
         return Trust(TOO_FEW, *counts)
     if is_constant(rows["y"].to_numpy(float)):
         return Trust(CONSTANT, *counts)
     # Knowing who edits more would pass for skill, so each editor's own average is taken off.
+    by_editor = rows.groupby(["editor", "fold"])
     centred = rows.assign(**rows[["y", "mean"]] - by_editor[["y", "mean"]].transform("mean"))
     scores = Scorer(centred).score(centred)
     # By the low end of the interval, so that scant data earns no praise.

@@ -9,7 +9,9 @@ from qedash import progress
 from qedash.effort.labels import word_counts
 from qedash.errors import QedashError
 from qedash.study import Study
-from qedash.study.planning.estimates import Estimator, document_numbers, study_for
+from qedash.study.planning.estimates import document_numbers, estimate
+from qedash.study.testing import folds
+from qedash.study.training import study_for
 
 DRAWS = ("random", "consecutive", "documents")
 
@@ -21,8 +23,9 @@ def backtest(study: Study, size: int = 200, draw: str = "consecutive") -> pd.Dat
     """
     jobs: list[dict[str, object]] = []
     for language in progress.each(study.languages):
-        if timed := study_for(study, language, "seconds", hold_out=True):
-            jobs += _forecast_jobs(timed, size, draw)
+        if timed := study_for(study, language, "seconds", testing=True):
+            for fold in progress.each(folds(timed, language)):
+                jobs += _forecast_jobs(fold, size, draw)
     if not jobs:
         raise QedashError(f"No editor has {size} held-out segments with editing times to check forecasts on.")
     return pd.DataFrame(jobs)
@@ -35,12 +38,12 @@ def _forecast_jobs(study: Study, size: int, draw: str) -> Iterator[dict[str, obj
     teams = [(editor, own) for editor, own in test.groupby("editor") if len(own) >= size]
     if not teams:
         return
-    estimator = Estimator(study)
+    model = study.model()
     sums = training.groupby("editor")[["actual", "words"]].sum()
     rng = np.random.default_rng(study.selection.seed)
     for editor, own in progress.each(teams):
         for job in progress.each(_jobs(own, size, draw, rng), "Forecasting held-out jobs"):
-            _, estimates = estimator.estimate(own.iloc[job], [editor])
+            _, estimates = estimate(model, own.iloc[job], [editor])
             total, words = estimates[editor].total(), own["words"].iloc[job].sum()
             seconds = {
                 "hours": own["actual"].iloc[job].sum(),

@@ -8,33 +8,48 @@ import pandas as pd
 
 from qedash import progress
 from qedash.corpus import Corpus
+from qedash.effort import EffortModel
 from qedash.effort.labels import word_counts
+from qedash.effort.totals import Total
 from qedash.study import Study
 from qedash.study.planning.estimates import document_numbers
 from qedash.study.planning.forecast_options import Terms
 from qedash.study.planning.jobs import EstimatedJob, JobPart, estimate_job
 from qedash.study.planning.split import soonest_split
 from qedash.study.planning.thresholds import LIGHT, POST_EDIT, RETRANSLATE
-from qedash.study.planning.totals import Total
 from qedash.study.planning.wording import caveats, describe_advice, describe_part
 
-_JOB_COLUMNS = ("document", "language", "system", "source", "mt", "words")
+_JOB_COLUMNS = ("document", "language", "system", "origin", "match", "source", "mt", "words")
 _MOST_STRETCHES_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """Columns that end in `_lower` and `_upper` hold 90% intervals. What cannot be known is left out."""
+    """Columns that end in `_lower` and `_upper` hold 90% intervals. What cannot be known is left out.
 
-    editors: pd.DataFrame  # each editor doing all of the job alone
-    split: pd.DataFrame  # each editor's share
-    segments: pd.DataFrame  # hardest first, under the job's index; estimates are for the suggested editor
+    Attributes
+    ----------
+    editors : DataFrame
+        Each editor doing all of the job alone.
+    split : DataFrame
+        Each editor's share.
+    segments : DataFrame
+        Hardest first, under the job's index. Estimates are for the suggested editor.
+    findings, notes : list of str
+        The forecast in plain sentences, and what it rests on.
+    signature : str
+        The version, data and settings behind it.
+    """
+
+    editors: pd.DataFrame
+    split: pd.DataFrame
+    segments: pd.DataFrame
     findings: list[str]
     notes: list[str]
     signature: str
 
     def tables(self, suffix: str) -> pd.DataFrame | dict[str, pd.DataFrame]:
-        """What a file of that type holds: every sheet for Excel, and the segments for any other."""
+        """What a file with that `suffix` holds: every sheet for Excel, and the segments for any other."""
         if suffix.lower() != ".xlsx":
             return self.segments.round(3)
         tables = {"Editors": self.editors, "Split": self.split, "Segments": self.segments}
@@ -44,7 +59,7 @@ class Forecast:
 
 @progress.reported
 def forecast(
-    study: Study,
+    study: Study | EffortModel,
     job: Corpus,
     editors: Sequence[str] = (),
     terms: Terms | None = None,
@@ -53,8 +68,8 @@ def forecast(
 
     Parameters
     ----------
-    study : Study
-        The past work to learn from.
+    study : Study or EffortModel
+        The past work to learn from, or a model that `train` made of it.
     job : Corpus
         The new work, from `load(..., job=True)`.
     editors : sequence of str
@@ -143,6 +158,7 @@ def _segments(piece: JobPart, editor: str, rows: np.ndarray, terms: Terms) -> pd
             frame = frame.assign(
                 **{name + end: estimates[editor].segments[c] / unit for c, end in ends.items()}
             )
+    frame["familiar"] = piece.prepared.novelty["familiar"]
     if piece.edits:
         light = frame["edit_rate"] <= (-1 if terms.light is None else terms.light)
         hopeless = frame["edit_rate"] > terms.retranslate

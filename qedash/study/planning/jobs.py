@@ -11,12 +11,14 @@ from qedash import progress
 from qedash.corpus import Corpus
 from qedash.corpus.names import editor_key
 from qedash.corpus.pseudonyms import Pseudonyms
-from qedash.effort import PreparedJob
+from qedash.effort import EffortModel, PreparedJob
+from qedash.effort.experience import FORECAST_LABELS
 from qedash.effort.pair_model import language_for
 from qedash.errors import QedashError
 from qedash.phrases import with_name
 from qedash.study import Study
-from qedash.study.planning.estimates import Estimate, Estimator, study_for
+from qedash.study.planning.estimates import Estimate, estimate
+from qedash.study.training import study_for
 
 NEW_EDITOR = "A new editor"
 
@@ -30,6 +32,7 @@ class JobPart:
     editors: list[str]
     edits: dict[str, Estimate]
     times: dict[str, Estimate]
+    repetition_cost: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,26 +50,30 @@ class EstimatedJob:
         return None
 
 
-def estimate_job(study: Study, job: Corpus, editors: Sequence[str] = ()) -> EstimatedJob:
-    """Train on all of the study's past work and estimate a job, as `load(..., job=True)` gives it.
+def estimate_job(past: Study | EffortModel, job: Corpus, editors: Sequence[str] = ()) -> EstimatedJob:
+    """Estimate a job, as `load(..., job=True)` gives it, with a model or with one of all a study's work.
 
     `editors`: () means everyone with a record. A name without one is taken to be a typical newcomer.
     """
-    if pseudonyms := study.corpus.pseudonyms:
+    origin = past.corpus if isinstance(past, Study) else past
+    if pseudonyms := origin.pseudonyms:
         job, editors = job.pseudonymised(pseudonyms), _without_real_names(pseudonyms, editors)
     rows = job.table[job.table["skipped"] == ""]
     if rows.empty:
         raise QedashError(f"The job has no segment that can be forecast: {job.table['skipped'].iloc[0]}.")
-    served_by = {name: language_for(name, study.languages) for name in rows["language"].unique()}
+    served_by = {name: language_for(name, past.languages) for name in rows["language"].unique()}
     groups = list(rows.groupby(rows["language"].map(served_by)))
     parts, notes = [], []
     for language, own in progress.each(groups):
-        piece, remarks = _estimate_part(study, language, own, _team(study, language, editors))
+        team = _team(past, language, editors)
+        with progress.stage(0.8):
+            models = _models(past, language)
+        piece, remarks = _estimate_part(models, language, own, team)
         parts.append(piece)
         notes += [f"{language}: {remark}" if len(groups) > 1 else remark for remark in remarks]
-    if study.corpus.simulated:
+    if origin.simulated:
         notes.insert(0, "This forecast was learned from simulated data, not from real post-edits.")
-    return EstimatedJob(job, parts, notes, study.signature)
+    return EstimatedJob(job, parts, notes, past.signature)
 
 
 def _without_real_names(pseudonyms: Pseudonyms, wanted: Sequence[str]) -> list[str]:
@@ -77,11 +84,10 @@ def _without_real_names(pseudonyms: Pseudonyms, wanted: Sequence[str]) -> list[s
     return [known.get(key) or next(newcomers) for key in keys]
 
 
-def _team(study: Study, language: str, wanted: Sequence[str]) -> list[str]:
+def _team(past: Study | EffortModel, language: str, wanted: Sequence[str]) -> list[str]:
     """The wanted editors, less those who are known to work in other language pairs only."""
-    tasks = study.rows[["language", "editor"]].drop_duplicates()
-    here = {editor_key(name): name for name in sorted(tasks.loc[tasks["language"] == language, "editor"])}
-    elsewhere = set(tasks["editor"].map(editor_key)) - here.keys()
+    here = {editor_key(name): name for name in past.editors(language)}
+    elsewhere = {editor_key(name) for other in past.languages for name in past.editors(other)} - here.keys()
     chosen = {editor_key(name): name for name in wanted} or here
     team = [here.get(key, name) for key, name in chosen.items() if key not in elsewhere]
     if not team:
@@ -91,21 +97,43 @@ def _team(study: Study, language: str, wanted: Sequence[str]) -> list[str]:
     return team
 
 
-def _estimate_part(
-    study: Study, language: str, rows: pd.DataFrame, editors: list[str]
-) -> tuple[JobPart, list[str]]:
-    candidates = {label: study_for(study, language, label, hold_out=False) for label in ("hter", "seconds")}
-    studies = {label: found for label, found in candidates.items() if found}
-    if not studies:
+def _models(past: Study | EffortModel, language: str) -> list[EffortModel]:
+    """Those of edit rates and of times, as far as the past work has them."""
+    if isinstance(past, Study):
+        studies = [
+            found for label in FORECAST_LABELS if (found := study_for(past, language, label, testing=False))
+        ]
+        models = list(past.executor.each(Study.model, studies))
+    elif past.pair(language).experience:
+        models = [model for label in FORECAST_LABELS if (model := past.measuring(label, language))]
+    else:
+        models = [past]  # of format 1, which `estimate` explains
+    if not models:
         raise QedashError(
             "A forecast needs past post-edits or editing times, and there are too few"
             f"{with_name(' in {}', language)}."
         )
-    estimates: dict[str, dict[str, Estimate]] = {"hter": {}, "seconds": {}}
-    prepared = []
-    for label, past in progress.each(studies.items()):
-        with progress.stage(subject=past.label.title):
-            with_features, estimates[label] = Estimator(past).estimate(rows, editors)
+    return models
+
+
+def _estimate_part(
+    models: list[EffortModel], language: str, rows: pd.DataFrame, editors: list[str]
+) -> tuple[JobPart, list[str]]:
+    estimates: dict[str, dict[str, Estimate]] = {label: {} for label in FORECAST_LABELS}
+    prepared, notes, repetition_cost = [], [], 1.0
+    for model in progress.each(models):
+        with_features, estimates[model.label.name] = estimate(model, rows, editors)
         prepared.append(with_features)
-    notes = [f"Past times: {note}" for note in studies["seconds"].notes] if "seconds" in studies else []
-    return JobPart(language, prepared[0], editors, estimates["hter"], estimates["seconds"]), notes
+        if (foreign := with_features.novelty["foreign"].mean()) > 0.5:
+            raise QedashError(
+                f"{foreign:.0%} of the job's segments seem to be in other languages than the past work"
+                f"{with_name(' ({})', language)}, so there is no forecast. Check the job's language pair."
+            )
+        if model.label.is_time and (experience := model.pair(language).experience):
+            notes, repetition_cost = (
+                [f"Past times: {note}" for note in experience.notes],
+                experience.repetition_cost,
+            )
+    return JobPart(
+        language, prepared[0], editors, estimates["hter"], estimates["seconds"], repetition_cost
+    ), notes

@@ -12,6 +12,7 @@ from qedash.phrases import with_name
 from qedash.stats.multiple_tests import proven_safe
 from qedash.stats.sizes import FEWEST_TO_CHOOSE
 from qedash.study import Study
+from qedash.study.testing import held_out_predictions
 
 LIGHT, POST_EDIT, RETRANSLATE = "Light review", "Post-edit", "Retranslate"
 EVERYONE = ""  # in the `editor` column
@@ -44,7 +45,7 @@ def default_policy(study: Study) -> Policy:
 
 def threshold_segments(study: Study, language: str) -> pd.DataFrame:
     """Held-out rows: language, editor, group, words, predicted, real, and seconds (NaN where unusable)."""
-    rows = study.fit(study.main_spec(language)).predictions
+    rows = held_out_predictions(study, language)
     if (sources := rows["group"].nunique()) < FEWEST_TO_CHOOSE:
         raise QedashError(
             f"There is too little data to try thresholds: that takes {FEWEST_TO_CHOOSE} different held-out "

@@ -7,6 +7,8 @@ import pandas as pd
 
 from qedash.corpus.messages import counted
 from qedash.corpus.names import UNKNOWN
+from qedash.corpus.origins import is_match
+from qedash.effort.labels import word_counts
 from qedash.phrases import listed, with_name
 from qedash.stats.sizes import FEWEST_TO_COMPARE
 from qedash.study.planning.forecast_options import Terms
@@ -21,6 +23,7 @@ def describe_part(
     first = alone.loc[alone["hours"].idxmin()] if "hours" in alone else alone.iloc[0]
     size = [counted(first[f"{noun}s"], noun) for noun in ("segment", "word") if f"{noun}s" in alone]
     yield f"The job has {' and '.join(size)}{with_name(' in {}', piece.language)}."
+    yield from _make_up(piece)
     yield from _short_records(piece)
     if piece.edits:
         rates = alone["edit_rate"].agg(["min", "max"]).map("{:.0%}".format).unique()
@@ -48,6 +51,35 @@ def describe_part(
         if piece.times:
             sentence += f" To be safe, allow {_duration(_last_finish(piece, chosen))} for the last to finish."
         yield sentence
+
+
+def _make_up(piece: JobPart) -> Iterator[str]:
+    """The parts of the job that are costed apart, or that the past work says little about."""
+    table, novelty = piece.prepared.table, piece.prepared.novelty
+    words = word_counts(table)
+
+    def size(chosen: np.ndarray | pd.Series) -> str:
+        chosen = np.asarray(chosen, bool)
+        return f"{counted(chosen.sum(), 'segment')}, {words[chosen].sum() / words.sum():.0%} of the words"
+
+    if (matches := is_match(table)).any():
+        yield f"Memory matches: {size(matches)}."
+    if piece.times and (repeated := piece.times[piece.editors[0]].segments["costed_as_repetition"]).any():
+        yield (
+            f"Repetitions: {size(repeated)}. Each is costed at {piece.repetition_cost:.0%} of its first "
+            "occurrence."
+        )
+    if (unfamiliar := ~novelty["familiar"]).any():
+        yield f"Unlike anything in the past work: {size(unfamiliar)}. The likely ranges allow for that."
+    if suppliers := sorted(set(novelty["new_supplier"]) - {""}):
+        yield describe_new_suppliers(suppliers)
+
+
+def describe_new_suppliers(names: list[str]) -> str:
+    return (
+        f"The past work has nothing from {listed(names)}, so those segments are taken to be like its usual "
+        "MT, with wider ranges."
+    )
 
 
 def _short_records(piece: JobPart) -> Iterator[str]:
@@ -116,6 +148,6 @@ def caveats(estimated: EstimatedJob, terms: Terms) -> Iterator[str]:
             yield f"The past work{where} has no editing times: {remedy}."
     if any(piece.times for piece in estimated.parts):
         yield (
-            "Hours are time spent post-editing every segment in full, without breaks or any other work. "
+            "Hours are time spent post-editing every segment, without breaks or any other work. "
             "A likely range holds the real figure about 9 times in 10."
         )

@@ -7,6 +7,7 @@ from qedash import progress
 from qedash.errors import QedashError
 from qedash.features import describe_feature
 from qedash.stats.intervals import Z90, standard_error
+from qedash.stats.metrics import independent_units
 from qedash.stats.sizes import FEWEST_TO_COMPARE
 from qedash.storage import State
 from qedash.study.relationships.team import Team
@@ -37,8 +38,9 @@ def feature_importance(study: Study, language: str | None = None) -> pd.DataFram
 
 def _measure(team: Team) -> State:
     chosen = team.sample(np.flatnonzero(team.rows["held_out"]), _MOST_ROWS)
-    y, tasks, groups = (team.rows[name].to_numpy()[chosen] for name in ("y", "task", "group"))
-    if len(np.unique(groups)) < FEWEST_TO_COMPARE:
+    rows = team.rows.iloc[chosen]
+    y, tasks, groups = rows["y"].to_numpy(), rows["task"].to_numpy(), independent_units(rows)
+    if rows["group"].nunique() < FEWEST_TO_COMPARE:
         raise QedashError(
             f"There is too little data to tell which features matter: that takes {FEWEST_TO_COMPARE} "
             "held-out "

@@ -8,13 +8,15 @@ import pandas as pd
 from qedash import progress
 from qedash.errors import QedashError
 from qedash.stats.intervals import Z90, with_interval
-from qedash.stats.metrics import is_constant
+from qedash.stats.metrics import is_constant, within_folds
 from qedash.stats.multiple_tests import beyond_chance
-from qedash.stats.significance import pairwise
+from qedash.stats.significance import pairwise_on
 from qedash.stats.sizes import FEWEST_TO_SCORE, TOO_FEW
 from qedash.storage import State
+from qedash.study.design import Scope
 from qedash.study.relationships.team import Team
 from qedash.study.study import Study
+from qedash.study.testing import in_each_fold, tested_rows
 
 GAINS, LOSES, UNCLEAR = "gains", "loses", "cannot tell"
 
@@ -38,15 +40,11 @@ def sharing_gains(study: Study, language: str | None = None) -> pd.DataFrame:
 
 def _measure(team: Team) -> State:
     team.require_comparable()
-    specs = [replace(team.spec, model="individual"), team.spec]
-    alone, shared = (fit.gaussian for fit in team.study.fits(specs))
-    held_out = team.rows.loc[team.rows["held_out"], ["y", "group"]]
-    means = np.column_stack([alone.mean, shared.mean])
     gains = []
+    rows = pd.concat(_tested(team, language) for language in team.spec.scope.languages)
     for task, size in enumerate(progress.each(team.sizes, "Comparing shared and separate models")):
-        own = shared.tasks == task
-        y, groups = held_out["y"].to_numpy()[own], held_out["group"].to_numpy()[own]
-        gains.append({"task": task, "segments": size} | _gain(y, means[own], groups))
+        own = rows[team.rows["task"].loc[rows.index] == task]
+        gains.append({"task": task, "segments": size} | _gain(own))
     frame = pd.DataFrame(gains)
     if "gain" not in frame:
         raise QedashError(
@@ -59,12 +57,28 @@ def _measure(team: Team) -> State:
     return {"gains": frame}
 
 
-def _gain(y: np.ndarray, means: np.ndarray, groups: np.ndarray) -> dict[str, float]:
+def _tested(team: Team, language: str) -> pd.DataFrame:
+    """One language pair's held-out rows, with what each model predicts: `alone` and `shared`."""
+
+    def predict(fold: Study) -> pd.DataFrame:
+        alone, shared = fold.fits([replace(team.spec, model="individual"), team.spec])
+        both = pd.DataFrame({"alone": alone.predictions["mean"], "shared": shared.predictions["mean"]})
+        return both[shared.predictions["language"] == language]
+
+    return tested_rows(team.study, Scope((language,)))[["y", "group", "block", "fold"]].join(
+        in_each_fold(team.study, language, predict)
+    )
+
+
+def _gain(rows: pd.DataFrame) -> dict[str, float]:
     """The interval is the one that Williams's test implies, so it agrees with the stars on the bars."""
-    if len(np.unique(groups)) < FEWEST_TO_SCORE or any(map(is_constant, (y, *means.T))):
+    if rows["group"].nunique() < FEWEST_TO_SCORE:
         return {}
-    alone, shared = np.corrcoef(y, means.T)[0, 1:]
-    test = pairwise(y, means, groups).iloc[0]
+    columns = [within_folds(rows[name].to_numpy(), rows) for name in ("y", "alone", "shared")]
+    if any(map(is_constant, columns)):
+        return {}
+    alone, shared = np.corrcoef(columns)[0, 1:]
+    test = pairwise_on(rows, rows[["alone", "shared"]].to_numpy()).iloc[0]
     margin = Z90 * test["difference"] / test["t"] if test["t"] else 0.0
     gain = shared - alone
     return {"alone": alone, "shared": shared} | with_interval("gain", gain, gain - margin, gain + margin)

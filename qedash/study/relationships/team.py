@@ -20,13 +20,13 @@ ONE_EDITOR = "one editor"
 
 
 def teams(study: Study) -> list[str]:
-    """The language pairs that have several editors, then `ALL_LANGUAGES` if there are several pairs."""
+    """The pairs of `study` that have several editors, then `ALL_LANGUAGES` if there are several pairs."""
     editors = study.remember("team counts", lambda: study.rows.groupby("language")["editor"].nunique())
     return list(editors.index[editors > 1]) + ([ALL_LANGUAGES] if len(editors) > 1 else [])
 
 
 def comparable(study: Study, language: str | None = None) -> bool:
-    """Whether at least two editors have enough segments, of varying effort, to be compared."""
+    """Whether two editors of `study` have enough segments of varying effort in `language` to be compared."""
     return not Team(study, language).obstacle()
 
 

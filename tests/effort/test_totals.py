@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qedash.study.planning.totals import JobErrors
+from qedash.effort.totals import JobErrors
 
 SPREADS = np.array([0.4, 0.7, 1.0])  # of each editor's log times
 
@@ -14,9 +14,8 @@ def work(rng, task, segments, by_document=0.0, by_day=0.0):
     amount = expected
     for spread, length in ((SPREADS[task], 1), (by_document, 10), (by_day, 200)):
         amount = amount * rng.lognormal(-(spread**2) / 2, spread, segments)[position // length]
-    return pd.DataFrame(
-        {"task": task, "expected": expected, "words": words, "amount": amount, "document": position // 10}
-    )
+    rows = pd.DataFrame({"task": task, "expected": expected, "words": words, "amount": amount})
+    return rows.assign(document=position // 10, day=position // 200)
 
 
 def history(rng, segments, **effects):
@@ -52,6 +51,14 @@ def test_shared_errors_do_not_average_out_in_a_large_job():
     assert steady.total(job, 0, 0.0).relative_variance < 0.05**2
     assert moody.total(job, 0, 0.0).relative_variance > 0.15**2
     assert steady.total(job, 0, 0.2**2).relative_variance > 0.2**2
+
+
+def test_a_shuffled_log_keeps_its_day_effect_by_its_dates_or_else_by_assumption():
+    rng = np.random.default_rng(5)
+    past, job = history(rng, 5_000, by_day=0.2), work(rng, 0, 10_000)
+    shuffled = past.sample(frac=1, random_state=0).assign(document=0)
+    assert JobErrors.fit(shuffled).day_variance == pytest.approx(0.2**2, rel=0.35)
+    assert JobErrors.fit(shuffled.drop(columns="day")).total(job, 0, 0.0).relative_variance > 0.1**2
 
 
 def test_a_short_record_and_an_unknown_editor_get_wider_intervals():

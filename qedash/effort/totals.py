@@ -1,7 +1,7 @@
 """How far the total of a job may stray from the sum of its segments' expected amounts.
 
 An amount is whatever adds up over segments: seconds, or edited words. Errors of one job are not
-independent, so the variance has four parts, which docs/forecasts.md explains.
+independent, so the variance has several parts, which docs/forecasts.md explains.
 """
 
 from dataclasses import dataclass
@@ -15,8 +15,11 @@ from qedash.stats.intervals import Z90
 _PRIOR_ROWS = 30  # an editor's own record outweighs the team's after this many segments
 _PRIOR_SWAY = 0.15  # how far documents and days move a total, until the data says otherwise
 _PRIOR_SLOPES = np.array([1.5, 1.5])  # between counts (1) and a constant relative error (2)
-_DAY = 200  # this many consecutive rows of one editor, some 3,000 words, stand for one day
+_DAY = 200  # without dates, this many consecutive rows of one editor, some 3,000 words, stand for a day
+_UNDATED_SWAY = 0.1  # the least that a day moves a total where the order of the work is unknown
 _LEAST_RATE = 0.01
+DOUBTS = {"unfamiliar": 0.5, "new_supplier": 0.25, "costed_as_repetition": 0.5}
+"""How far the total of such segments is assumed to be off, all in the same direction."""
 
 
 class Total(NamedTuple):
@@ -50,14 +53,16 @@ class JobErrors:
     def fit(cls, rows: pd.DataFrame) -> Self:
         """`rows` in the order of the files: task (0, 1, ...), words, document, amount, and expected.
 
-        No row's expected amount may come from a model that saw the row.
+        `day`, if it is there, is NaN for a row without a date. No row's expected amount may come from a
+        model that saw the row.
         """
         tasks, expected = rows["task"].to_numpy(), rows["expected"].to_numpy(float)
         errors = rows["amount"].to_numpy(float) - expected
         covariates = _covariates(expected, rows["words"].to_numpy(float))
         slopes, levels = _fit_noise(covariates, errors**2, tasks)
 
-        turn = rows.groupby("task").cumcount() // _DAY
+        dated = "day" in rows and rows["day"].notna().mean() >= 0.5
+        turn = rows["day"].fillna(-1) if dated else rows.groupby("task").cumcount() // _DAY
         days = rows.groupby(["task", turn]).ngroup().to_numpy()
         documents = rows.groupby(["task", "document"]).ngroup().to_numpy()
         noise = levels[tasks] * np.exp(covariates @ slopes)
@@ -73,10 +78,16 @@ class JobErrors:
         counts = np.bincount(tasks)
         per_row = counts * variances / np.bincount(tasks, np.exp(covariates.sum(axis=1))) ** 2
         level_variances = np.append(per_row / (counts + _PRIOR_ROWS), np.median(per_row) / _PRIOR_ROWS)
+        # A shuffled log hides its days, and nothing shows that it was shuffled.
+        by_day = by_day if dated else max(by_day, _UNDATED_SWAY**2)
         return cls(slopes, levels, by_document, by_day, level_variances)
 
     def total(self, job: pd.DataFrame, task: int, model_variance: float) -> Total:
-        """Add up a job: expected, words, document (integers). `model_variance` is the GP's, relative."""
+        """Add up a job: expected, words, document (integers) and any `DOUBTS` (booleans).
+
+        `model_variance` is the GP's, relative.
+        """
+        task = min(task, len(self.noise_levels) - 1)  # an editor who was added since has the team's
         expected = job["expected"].to_numpy(float)
         covariates = _covariates(expected, job["words"].to_numpy(float))
         noise = self.noise_levels[task] * np.exp(covariates @ self.noise_slopes).sum()
@@ -84,7 +95,10 @@ class JobErrors:
         # The GP's doubt includes the editor's level, so the two overlap and are not added.
         shared = self.day_variance + max(model_variance, self.level_variances[task])
         scale = np.exp(covariates.sum(axis=1)).sum()  # the expected total, kept away from zero
-        return Total(float(expected.sum()), float((noise + documents) / scale**2 + shared))
+        doubts = sum(
+            (sway * expected @ job[name].to_numpy(float)) ** 2 for name, sway in DOUBTS.items() if name in job
+        )
+        return Total(float(expected.sum()), float((noise + documents + doubts) / scale**2 + shared))
 
 
 def _covariates(expected: np.ndarray, words: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A block of rows: what is known before post-editing, and apart from it what came of the work."""
+"""A batch of rows: what is known before post-editing, and apart from it what came of the work."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -3,6 +3,7 @@ import pytest
 
 from qedash.errors import QedashError
 from qedash.gp import MultitaskGP
+from qedash.gp.correlations import robust_effort_correlations
 
 PAIRS = np.triu_indices(6, 1)
 
@@ -80,6 +81,34 @@ def test_intervals_cover_about_nine_in_ten_planted_correlations(world, camps):
         print(f"{name}: M {shares[-1][0]:.0%}, effort {shares[-1][1]:.0%}")
     assert np.min(shares) > 0.75
     assert np.mean(shares, axis=0) == pytest.approx(0.9, abs=0.05)
+
+
+@pytest.mark.parametrize("noise", ["uneven", "by document"])
+def test_robust_intervals_hold_where_the_noise_is_not_as_the_model_assumes(noise):
+    angles = np.array([0, 0.5, 1, 1.5, 2, 2.5])
+    slopes, tasks = np.column_stack([np.cos(angles), np.sin(angles)]), np.repeat(np.arange(6), 300)
+    plain, robust = [], []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        X, errors, blocks = rng.normal(size=(1800, 2)), rng.normal(size=1800), np.arange(1800)
+        if noise == "uneven":
+            errors *= (X**2).sum(1) / 2
+        else:
+            blocks //= 10
+            X = 0.7 * (X + rng.normal(size=(180, 2))[blocks])
+            errors = errors + rng.normal(size=180)[blocks]
+        truth = X @ slopes.T
+        y = truth[np.arange(1800), tasks] + errors
+        gp, realised = MultitaskGP(20, seed=seed).fit(X, y, tasks), np.corrcoef(truth.T)
+        for hits, samples in [
+            (plain, gp.effort_correlation_samples(200)),
+            (robust, robust_effort_correlations(gp, X, y, tasks, blocks, 200, 0)),
+        ]:
+            lower, upper = interval(samples)
+            hits.append(((lower <= realised) & (realised <= upper))[PAIRS])
+    print(f"{noise}: plain {np.mean(plain):.0%}, robust {np.mean(robust):.0%}")
+    assert np.mean(plain) < 0.8
+    assert 0.84 < np.mean(robust) < 0.97
 
 
 def test_only_a_multitask_model_has_correlations_to_sample(world):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+import qedash.gp
 from qedash import progress
 from qedash.stats.intervals import credible_interval
 from qedash.stats.sizes import FEWEST_TO_COMPARE, TOO_FEW
@@ -83,15 +84,20 @@ def dendrogram(study: Study, language: str | None = None) -> pd.DataFrame:
 def _analyse(team: Team) -> State:
     team.require_comparable()
     fit = team.fit()
-    rows = team.rows[["task", "group"]].iloc[team.training]
+    rows, X = team.rows[["task", "group", "block", "y"]].iloc[team.training], team.features()[team.training]
     covariance = fit.gp.task_covariance_
     spread = np.sqrt(np.maximum(np.diag(covariance), 1e-300))
     normalised = np.clip(covariance / np.outer(spread, spread), -1, 1)
-    if hasattr(fit.gp, "effort_correlation_samples"):
+    if isinstance(fit.gp, qedash.gp.FastEngine):
+        from qedash.gp.correlations import robust_effort_correlations  # SciPy is slow to import
+
+        y, tasks, blocks = (rows[name].to_numpy() for name in ("y", "task", "block"))
         count = int(np.clip(_MOST_DRAWN_CELLS / covariance.size, 100, 400))
         with progress.stage(0.2):
-            draws = fit.gp.effort_correlation_samples(count, team.study.selection.seed)
-        _add_sampling_error(draws, rows["group"], team.study.selection.seed)
+            draws = robust_effort_correlations(fit.gp, X, y, tasks, blocks, count, team.study.selection.seed)
+        _add_sampling_error(
+            draws, _independent_segments(rows, X, fit.gp.lengthscales_), team.study.selection.seed
+        )
         correlation = np.median(draws, axis=0)
     else:  # stock GPy gives M and no more
         correlation, draws = normalised, np.full((1, *covariance.shape), np.nan)
@@ -113,7 +119,6 @@ def _analyse(team: Team) -> State:
     }
     cells = {name: np.where(np.outer(enough, enough), values, np.nan) for name, values in estimates.items()}
 
-    X = team.features()[team.training]
     language = pd.factorize(fit.tasks["language"])[0]
     cells["different_material"] = (language[:, None] != language) | differ_in_material(
         X, rows["task"].to_numpy(), rows["group"].to_numpy()
@@ -122,13 +127,30 @@ def _analyse(team: Team) -> State:
     return {"cells": cells, "order": order, "tree": tree, "camps": camps, "sizes": team.sizes}
 
 
-def _add_sampling_error(draws: np.ndarray, groups: pd.Series, seed: int) -> None:
+def _independent_segments(rows: pd.DataFrame, X: np.ndarray, lengthscales: np.ndarray) -> float:
+    """Kish's effective number. Repeated sources count for less, and so do blocks of similar segments."""
+    same_source, same_block = ((rows[name].value_counts() ** 2).sum() for name in ("group", "block"))
+    if same_block <= same_source:
+        return len(rows) ** 2 / same_source
+    blocks = pd.factorize(rows["block"])[0]
+    counts, weights = np.bincount(blocks), lengthscales**-2.0
+    alike = np.zeros(len(weights))  # each feature's correlation within blocks
+    for feature in np.flatnonzero(weights):
+        x = X[:, feature] - X[:, feature].mean()
+        alike[feature] = ((np.bincount(blocks, x) ** 2).sum() / np.mean(x**2) - len(x)) / (
+            counts @ (counts - 1)
+        )
+    # A correlation is a mean of products, and those are as alike as both of their factors together.
+    products = np.clip(weights @ alike / max(weights.sum(), 1e-300), 0, 1) ** 2
+    return len(rows) ** 2 / (same_source + products * (same_block - same_source))
+
+
+def _add_sampling_error(draws: np.ndarray, segments: float, seed: int) -> None:
     """The draws hold for the training segments, which are only a sample of the team's work.
 
     Each is replaced by the correlation that as many other segments might show (Bartlett's Wishart draw).
     """
     rng, size = np.random.default_rng(seed), draws.shape[1]
-    segments = len(groups) ** 2 / (groups.value_counts() ** 2).sum()  # Kish: repeated sources count for less
     freedom = np.maximum(segments - np.arange(size), 1)
     for draw in progress.each(draws, "Allowing for the choice of segments"):
         scatter = np.tril(rng.standard_normal(draw.shape), -1) + np.diag(np.sqrt(rng.chisquare(freedom)))

@@ -3,6 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from qedash.corpus import from_frame, load
@@ -11,6 +12,7 @@ from qedash.errors import QedashError
 from qedash.study import Selection, Study
 from qedash.study import relationships as find
 from qedash.study.relationships.camps import CAMPS, UNCLEAR, UNMEASURED, Camps
+from qedash.study.relationships.matrix import _independent_segments
 from qedash.study.relationships.pair import cell_of
 
 CAMP = planted_camps().set_index("editor")["camp"]
@@ -57,6 +59,13 @@ def test_intervals_cover_the_planted_correlations():
     benchmark = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "heatmap_coverage.py"))
     cells = benchmark["measure"](3_000, "quest17", range(12), inducing=50)
     assert 0.8 <= cells["covered"].mean() <= 0.98  # the cells of one seed err together
+
+
+def test_a_document_counts_as_one_segment_only_if_its_segments_are_alike():
+    rng, rows = np.random.default_rng(0), pd.DataFrame({"group": range(2000), "block": np.arange(2000) // 50})
+    unlike, alike = rng.normal(size=(2000, 2)), rng.normal(size=(40, 2))[rows["block"]]
+    assert _independent_segments(rows, unlike, np.ones(2)) == pytest.approx(2000, rel=0.02)
+    assert _independent_segments(rows, alike, np.ones(2)) == pytest.approx(40)
 
 
 def test_camps_carry_over_languages(simulated):

@@ -195,12 +195,10 @@ class _Chain:
 
     def _draw_mavericks(self, precision: np.ndarray, linear: np.ndarray) -> None:
         """With the loadings integrated out."""
-
-        def log_evidence(scales: np.ndarray) -> np.ndarray:
-            A, a = np.eye(len(scales)) + precision * np.outer(scales, scales), linear * scales
-            return 0.5 * ((a * np.linalg.solve(A, a[..., None])[..., 0]).sum(1) - np.linalg.slogdet(A)[1])
-
-        log_odds = log_evidence(np.full_like(self.scales, self.reach[0])) - log_evidence(self.scales)
+        scales = np.array([np.full_like(self.scales, self.reach[0]), self.scales])[:, None]  # [2, 1, R]
+        A, a = np.eye(len(self.G)) + precision * scales[..., None] * scales[..., None, :], linear * scales
+        evidence = (a * np.linalg.solve(A, a[..., None])[..., 0]).sum(-1) - np.linalg.slogdet(A)[1]  # [2, D]
+        log_odds = 0.5 * (evidence[0] - evidence[1])
         self.maverick = self.rng.logistic(size=len(linear)) < log_odds + np.log(_MAVERICK / (1 - _MAVERICK))
 
     def _draw_scales(self, precision: np.ndarray, linear: np.ndarray) -> None:

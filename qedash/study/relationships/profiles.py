@@ -102,7 +102,7 @@ def _measure(team: Team) -> State:
     enough = np.flatnonzero(team.sizes >= FEWEST_TO_COMPARE)
     by_task = rows.iloc[team.training].groupby("task").indices
     levels, errors = [], []
-    for task in progress.each(enough, "Measuring each editor's level and noise"):
+    for task in progress.each(enough.tolist(), "Measuring each editor's level and noise"):
         own = team.training[by_task[task]]
         levels.append(_level(team, task, rows.iloc[own], common[editors["language"][task]]))
         errors.append(_left_out_errors(fit, X, rows.iloc[team.sample(own, _MOST_OWN_ROWS)]))

@@ -6,7 +6,7 @@ python benchmarks/level_coverage.py [--quick] [--seed FIRST] [--seeds COUNT] [--
 import argparse
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ class Case:
     row_spread: float = 0.5
 
 
-_DOCUMENTS = {"rows": (100, 100, 200, 200, 400, 400, 800, 800), "document_rows": 30, "level_spread": 0.0}
+_DOCUMENTS = Case(rows=(100, 100, 200, 200, 400, 400, 800, 800), document_rows=30, level_spread=0.0)
 CASES = {
     "plain": Case(),
     "300 inducing points": Case(inducing=300),
@@ -46,9 +46,9 @@ CASES = {
     "log-normal times": Case("seconds"),
     "shared segments": Case(shared=True),
     "equal editors": Case(level_spread=0.0),
-    "equal editors, documents": Case(**_DOCUMENTS),
-    "equal editors, documents with topics": Case(**_DOCUMENTS, topic_share=0.5),
-    "equal editors, few documents, times": Case("seconds", **_DOCUMENTS | {"document_rows": 150}),
+    "equal editors, documents": _DOCUMENTS,
+    "equal editors, documents with topics": replace(_DOCUMENTS, topic_share=0.5),
+    "equal editors, few documents, times": replace(_DOCUMENTS, label="seconds", document_rows=150),
 }
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from qedash.study import Selection, Study, open_corpus
 from qedash.study.evaluation.reliability import reliability
+from qedash.study.testing import held_out_predictions
 
 CASES = (("wmt18", "hter"), ("wmt18", "seconds"), ("iwslt2019", "hter"), ("iwslt2019", "seconds"))
 FEWEST_ROWS = 200
@@ -19,9 +20,8 @@ FEWEST_ROWS = 200
 def coverage(name: str, label: str) -> Iterator[dict[str, str]]:
     study = Study(open_corpus(Path(os.environ["QEDASH_TEST_DATA"], "data", name)), Selection(label))
     for language in study.languages:
-        fit = study.fit(study.main_spec(language))
-        found = reliability(fit)
-        rows = fit.predictions["editor"].value_counts()
+        found = reliability(study, language)
+        rows = held_out_predictions(study, language)["editor"].value_counts()
         editors = found.by_editor.set_index("editor")["covered"][rows.index[rows >= FEWEST_ROWS]]
         widths = (found.by_effort["upper"] - found.by_effort["lower"]).to_numpy()
         yield {

@@ -1,11 +1,9 @@
-"""How well a model predicts the next job: python benchmarks/next_job.py DATA_FOLDER [SET ...]
+"""How well a model predicts the next job. docs/forecasts.md gives the method.
 
-The method was fixed before its first run. iwslt2019 and zouhar2021 are dealt into four folds of whole
-documents, and a job is one editor's work on one held-out document. WMT18 keeps its published split, and a job
-is 50 consecutive dev segments of one editor. Each job goes through `forecast` alone, with a model from
-`train`. Breaks, untimed rows and work from scratch count neither in a job nor in the rates beside it.
+QEDASH_TEST_DATA=FOLDER python benchmarks/next_job.py [SET ...]
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -80,10 +78,10 @@ def summarise(rows: pd.DataFrame, jobs: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def main(folder: str, *names: str) -> None:
+def main(*names: str) -> None:
     results = {}
     for name in names or SETS:
-        path = Path(folder) / name
+        path = Path(os.environ["QEDASH_TEST_DATA"], "data", name)
         for part in sorted(filter(Path.is_dir, path.iterdir())) if name == "wmt18" else [path]:
             results[part.name] = run(qedash.load(part))
     print(pd.DataFrame(results).to_markdown(floatfmt=".2f"))

@@ -78,6 +78,16 @@ def test_forecast_and_report(qedash, tmp_path):
     assert not [name for name in pd.read_csv("log.csv")["editor"].unique() if name in report]
 
 
+def test_a_model_file_gives_the_forecast_that_its_data_gives(qedash):
+    assert qedash("train log.csv --inducing 20 --hold-out sources --out model")[0] == 0
+    assert qedash("forecast model --job job.csv --out saved.csv")[0] == 0
+    assert qedash("forecast log.csv --job job.csv --inducing 20 --hold-out sources --out data.csv")[0] == 0
+    pd.testing.assert_frame_equal(pd.read_csv("saved.csv"), pd.read_csv("data.csv"))
+    assert "minutes" in pd.read_csv("saved.csv")
+    assert "--seed is an option of training" in qedash("forecast model --job job.csv --seed 0 --out f.csv")[1]
+    assert "not both" in qedash("forecast model log.csv --job job.csv --out f.csv")[1]
+
+
 def test_pseudonyms_also_hide_the_names_on_the_command_line(qedash, tmp_path):
     log = pd.read_csv("log.csv").query("language == 'en-es'")
     log.drop(columns="post_edit").head(20).to_csv("job.csv", index=False)

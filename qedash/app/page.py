@@ -91,7 +91,7 @@ class Page(pn.viewable.Viewer):
 
     def download(self, label: str, filename: str, make: Callable[[Study], bytes]) -> Download:
         """A button with this `label` that saves what `make(study)` returns as `filename`."""
-        size = {"sizing_mode": None, "width": 50 + 7 * len(label), "align": "end"}
+        size = {"sizing_mode": None, "width": 50 + 8 * len(label), "align": "end"}
         return Download(filename, lambda: make(self.study), self.jobs, label=label, **size)
 
     @param.depends("study", watch=True)

@@ -48,7 +48,9 @@ def opened_past(data: tuple[str, ...], **choices: Any) -> Iterator[Study | Effor
     model = open_model(Path(data[0]))
     harmless = {"tokenized", "columns", *["pseudonyms"] * bool(model.pseudonyms)}
     if given := [
-        name for name, value in choices.items() if name not in harmless and value not in (None, (), False)
+        name
+        for name, value in choices.items()
+        if name not in harmless and value not in (None, ()) and value is not False
     ]:
         raise QedashError(
             f"--{given[0].replace('_', '-')} is an option of training, so give it to qedash train."

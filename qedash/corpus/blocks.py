@@ -34,7 +34,9 @@ def find_blocks(table: pd.DataFrame, hold_out: str = "auto") -> pd.DataFrame:
     basis, blocks = np.empty(len(table), object), groups.copy()
     for side in (split != "test", split == "test"):  # published test rows have no say in the training blocks
         if side.any():
-            basis[side], blocks[side] = _bases_and_blocks(table if side.all() else table[side], groups[side], hold_out)
+            basis[side], blocks[side] = _bases_and_blocks(
+                table if side.all() else table[side], groups[side], split[side] != "", hold_out
+            )
     basis[split != ""] = PUBLISHED
     return pd.DataFrame({"group": groups, "block": blocks, "basis": pd.Categorical(basis)}, table.index)
 
@@ -53,9 +55,15 @@ def documents(table: pd.DataFrame) -> np.ndarray:
     return pd.factorize(table["document"].where(table["document"] != ""))[0]
 
 
-def _bases_and_blocks(table: pd.DataFrame, groups: np.ndarray, hold_out: str) -> tuple[np.ndarray, np.ndarray]:
+def _bases_and_blocks(
+    table: pd.DataFrame, groups: np.ndarray, published: np.ndarray, hold_out: str
+) -> tuple[np.ndarray, np.ndarray]:
+    # A published test set has near-copies in training, so a training row must have its own there too.
+    families, free = groups.copy(), ~published
+    if free.any():
+        families[free] = source_families(table if free.all() else table[free], groups[free])
     rows = pd.DataFrame(
-        {"family": source_families(table, groups), "day": days(table), "document": documents(table)}
+        {"family": families, "day": days(table), "document": documents(table)}
         | {name: pd.factorize(table[name])[0] if name in table else 0 for name in ("language", "editor")}
     )
     basis, holders = np.empty(len(rows), object), np.full(len(rows), -1)

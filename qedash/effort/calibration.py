@@ -53,8 +53,14 @@ class Calibration:
 
     @classmethod
     def learn(
-        cls, label: Label, bounds: tuple[float | None, float | None], left_out: Gaussian, y: np.ndarray
+        cls,
+        label: Label,
+        bounds: tuple[float | None, float | None],
+        left_out: Gaussian,
+        y: np.ndarray,
+        tuned_on: np.ndarray | slice = slice(None),
     ) -> Self:
+        """`tuned_on` picks the rows whose coverage is brought to 90%."""
         error = (y - left_out.mean) / _spread(left_out)
         task_scales = np.r_[_relative_sizes(error, _task_rows(left_out.tasks)), 1.0]
         error /= _of_task(task_scales, left_out.tasks)
@@ -88,7 +94,8 @@ class Calibration:
             task_shifts=np.zeros(1),
             length_shifts=np.zeros(len(length_bins)),
         )
-        tuned = replace(untuned, tail_shares=untuned._tuned_tail_shares(left_out, y))
+        chosen = Gaussian(*(column[tuned_on] for column in left_out))
+        tuned = replace(untuned, tail_shares=untuned._tuned_tail_shares(chosen, y[tuned_on]))
         return tuned._with_unbiased_totals(left_out, y, length_bins) if label.grows_with_length else tuned
 
     def widened(self, sources: int) -> Self:

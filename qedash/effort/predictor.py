@@ -30,7 +30,7 @@ class Predictor:
     def calibrated(
         cls, label: Label, gp: FastEngine | StockEngine, X: np.ndarray, rows: pd.DataFrame
     ) -> tuple[Self, pd.Series]:
-        """Wrap a GP that was trained on these rows: y, task, words, group and block.
+        """Wrap a GP that was trained on these rows: y, task, words, group, block and is_match.
 
         Also gives the prediction for each row that calibration used, made without the row's own block.
         """
@@ -46,9 +46,11 @@ class Predictor:
         # A pooled model knows no editors, and neither may its intervals.
         known_tasks = np.full(len(some), -1) if gp.kind == "pooled" else tasks[some]
         left_out = Gaussian(mean, variance + noise, known_tasks, words[some])
-        calibration = Calibration.learn(label, label.bounds(y), left_out, y[some]).widened(
-            rows["group"].nunique()
-        )
+        # Unchanged matches are always covered, and would hide too many misses on MT.
+        is_mt = ~rows["is_match"].to_numpy()[some]
+        calibration = Calibration.learn(
+            label, label.bounds(y), left_out, y[some], is_mt | ~is_mt.any()
+        ).widened(rows["group"].nunique())
         expected = label.to_reported(calibration.expected(left_out), words[some])
         return cls(label, gp, calibration), pd.Series(expected, rows.index[some])
 

@@ -39,7 +39,9 @@ class History:
     ) -> tuple[History, list[Description]]:
         """The history of all folds, and each fold as described by the history of the others."""
         with progress.stage(0.02 if encoder else 0.2):
-            resources, fold_resources = Resources.learn([fold.bitext for fold in folds], parallel)
+            resources, fold_resources = Resources.learn(
+                [fold.bitext for fold in folds], parallel, by_source=True
+            )
         with progress.stage(0.01 if encoder else 0.1):
             outcomes, fold_outcomes = Outcomes.learn(folds)
         with progress.stage(0.87 if encoder else 0.3):

@@ -20,6 +20,12 @@ def _source_keys(rows: pd.DataFrame) -> np.ndarray:
     return hash_strings(rows["source_tokens"].str.lower())
 
 
+def row_weights(source_keys: np.ndarray) -> np.ndarray:
+    """All the rows of one source count as one, or its wording would look commoner for having more editors."""
+    ids = KeyIndex.of(source_keys)[1]
+    return 1 / np.bincount(ids)[ids]
+
+
 class Segments:
     """All that a prediction may read. It holds no post-edit, label or editor."""
 

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import solve_triangular
 from scipy.sparse import csr_array
 
@@ -70,7 +69,7 @@ def _some_blocks(tasks: np.ndarray, blocks: np.ndarray, rng: np.random.Generator
     """Row numbers. Blocks are kept whole, because a thinned one errs less together."""
     chosen = []
     for own in rows_by_task(tasks).values():
-        block = pd.factorize(blocks[own])[0]
+        block = np.unique(blocks[own], return_inverse=True)[1]
         turn = rng.permutation(block.max() + 1)[block]
         last = np.searchsorted(np.bincount(turn).cumsum(), _CHECKED_ROWS)
         chosen.append(own[turn <= max(last, _CHECKED_BLOCKS)])
@@ -91,7 +90,7 @@ def _design_effects(basis: Basis, posterior: Posterior, rows: Rows, blocks: np.n
         P = posterior.seen.P[d, :LEADING, :LEADING]
         gain = ratio * phi @ np.linalg.inv(np.eye(len(P)) + ratio * P)  # how a label moves w, [N, K]
         influence = gain @ over_rows
-        block = pd.factorize(blocks[own])[0]
+        block = np.unique(blocks[own], return_inverse=True)[1]
         members = csr_array((np.ones(len(own)), (block, np.arange(len(own)))))  # [B, N]
         counts = np.bincount(block)
         # The fit has absorbed a part of each error. Dividing as a jackknife does puts it back (HC3).

@@ -17,7 +17,7 @@ from qedash.gp.repeats import repeat_groups, repeat_weights
 _FEWEST_BUNDLES = 20
 _BUNDLE_ROWS = 100  # small groups are taken out together, which saves time and changes little
 _MOST_ROWS = 400  # of a larger group, these stand for all
-_MOST_LEVERAGE = 0.98  # Σ is approximate for a large team, and must stay below D
+_LEAST_LEFT = 0.002  # of D - Σ, which can even be negative, since Σ is approximate for a large team
 
 
 def without_own_group(basis: Basis, posterior: Posterior, rows: Rows, groups: np.ndarray) -> np.ndarray:
@@ -33,7 +33,7 @@ def without_own_group(basis: Basis, posterior: Posterior, rows: Rows, groups: np
         scale = np.sqrt(precisions[own[some]] * len(own) / len(some))  # [m]
         covariance = _covariance(basis, posterior, root, C, rows.take(own), some) * scale  # [n, m]
         leverages, directions = np.linalg.eigh(covariance[some] * scale[:, None])
-        covariance, gains = covariance @ directions, 1 / (1 - np.minimum(leverages, _MOST_LEVERAGE))
+        covariance, gains = covariance @ directions, 1 / np.maximum(np.abs(1 - leverages), _LEAST_LEFT)
         result[0, own] -= covariance @ (gains * (directions.T @ (scale * residuals[own[some]])))
         result[1, own] += covariance**2 @ gains
     return result

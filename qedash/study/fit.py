@@ -91,7 +91,7 @@ def task_numbers(tasks: pd.DataFrame, rows: pd.DataFrame, spec: FitSpec) -> np.n
 
 
 def train_and_predict(options: State, label: Label, X: np.ndarray, rows: pd.DataFrame) -> State:
-    """Train on the rows (y, task, words, group, block) that are not `held_out`, and predict the others."""
+    """Train on the rows that are not `held_out`, and predict the others. See `Predictor.calibrated`."""
     options = dict(options)
     engine = qedash.gp.StockEngine if options.pop("engine") == "gpy" else qedash.gp.FastEngine
     y, tasks, words, held_out = (rows[name].to_numpy() for name in ("y", "task", "words", "held_out"))

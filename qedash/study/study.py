@@ -13,6 +13,7 @@ from qedash.cache import Memory, cached, entry_path
 from qedash.corpus import Corpus
 from qedash.corpus.blocks import PUBLISHED, days, documents, published_split
 from qedash.corpus.columns import BULKY
+from qedash.corpus.origins import is_match
 from qedash.corpus.pseudonyms import MEASURE, Pseudonyms
 from qedash.effort.experience import Experience
 from qedash.effort.labels import Label, choose_label, word_counts
@@ -201,7 +202,9 @@ class Study(Memory):
                 tuple(fit.tasks["editor"]),
                 row_hashes(self.with_text(rows[~rows["held_out"]], IDENTIFYING_TEXTS)),
                 Experience.from_state(
-                    self.cached("experience", (language, self.notes), partial(self._experience, fit))
+                    self.cached(
+                        "experience", (language, self.corpus.fingerprint), partial(self._experience, fit)
+                    )
                 ),
             )
         return EffortModel(languages, self.signature, self.corpus.simulated, self.corpus.pseudonyms)
@@ -291,6 +294,7 @@ class Study(Memory):
                 "y": rows["y"].where(~rows["held_out"]),
                 "task": task_numbers(tasks, rows, spec),
                 "words": word_counts(rows),
+                "is_match": is_match(rows),
                 "group": rows["group"],
                 "block": rows["block"],
                 "held_out": rows["held_out"],

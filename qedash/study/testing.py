@@ -8,10 +8,11 @@ from qedash.corpus.blocks import DOCUMENTS, LATEST, PUBLISHED, SOURCES
 from qedash.corpus.origins import is_match
 from qedash.corpus.splits import FOLDS
 from qedash.phrases import listed
-from qedash.stats.sizes import FEWEST_TO_CHOOSE, FEWEST_TO_QUOTE
+from qedash.stats.sizes import FEWEST_TO_QUOTE
 from qedash.study.design import Scope
 from qedash.study.study import Study
 
+_FEWEST_SOURCES = 25  # below this, even a score of every row would say nothing
 _PLENTY_OF_ROWS = 1_000  # with so many, a few large documents are a test worth having
 
 _TESTED_ON = {  # by one split, and by cross-validation
@@ -31,7 +32,7 @@ def folds(study: Study, language: str) -> list[Study]:
         enough = held["block"].nunique() >= FEWEST_TO_QUOTE or (
             len(held) >= _PLENTY_OF_ROWS and held["group"].nunique() >= 5 * FEWEST_TO_QUOTE
         )
-        hopeless = rows["group"].nunique() < FEWEST_TO_CHOOSE
+        hopeless = rows["group"].nunique() < _FEWEST_SOURCES
         if enough or hopeless or not study.testing or rows["basis"].iloc[0] == PUBLISHED:
             return [study]
         every = map(study.in_fold, range(FOLDS))

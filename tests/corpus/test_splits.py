@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from qedash.corpus import from_frame, held_out, source_groups
+from qedash.corpus.blocks import find_blocks
+from qedash.corpus.splits import split_folds
 
 
 def random_table(seed, rows=2000):
@@ -68,3 +70,82 @@ def test_a_published_split_is_kept_and_other_rows_follow_it():
 @pytest.mark.parametrize("split", ["train", "test"])
 def test_a_split_with_one_side_only_is_drawn_afresh(split):
     assert held_out(random_table(0).assign(split=split), 0).mean() == pytest.approx(0.25, abs=0.02)
+
+
+def sentences(count, seed=0, words=12):
+    rng = np.random.default_rng(seed)
+    return [
+        " ".join("w" + "".join(rng.choice(list("abcdefgh"), 4)) for _ in range(words)) for _ in range(count)
+    ]
+
+
+def log_of(documents=20, size=10, **columns):
+    rows = documents * size
+    table = {
+        "language": "en-de",
+        "editor": np.array(["Ann", "Bo"])[np.arange(rows) % 2],
+        "source": sentences(rows),
+    }
+    return pd.DataFrame(table | {"document": [f"file {i // size}" for i in range(rows)]} | columns)
+
+
+def test_near_copies_share_a_block_and_other_sources_do_not():
+    originals = sentences(300)
+    reworded = [text.replace(text.split()[5], "other", 1) + " too" for text in originals]
+    table = pd.DataFrame({"source": [*originals, *reworded, "Page 3 of 12", "Page 14 of 1,200"]})
+    blocks = find_blocks(table)["block"].to_numpy()
+    assert len(set(blocks[:300])) == 300
+    assert (blocks[:300] == blocks[300:600]).mean() > 0.98
+    assert blocks[-1] == blocks[-2]
+
+
+def test_one_template_for_everything_still_leaves_something_to_test_on():
+    table = log_of(source=[f"Move the box to shelf {number}" for number in range(200)]).drop(
+        columns="document"
+    )
+    assert held_out(table).mean() == pytest.approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_documents_are_held_out_whatever_their_names_and_order(seed):
+    table = log_of()
+    held = pd.Series(held_out(table, seed))
+    assert held.groupby(table["document"]).nunique().max() == 1
+    assert held.mean() == 0.25
+    renamed = table.assign(document=table["document"].str[::-1]).sample(frac=1, random_state=0)
+    assert (held_out(renamed, seed) == held[renamed.index]).all()
+
+
+def test_two_versions_of_a_document_are_one_block_but_boilerplate_joins_nothing():
+    table = log_of()
+    table.loc[10:14, "source"] = table["source"][:5].to_numpy()
+    table.loc[29::10, "source"] = "All rights reserved by the owner"
+    blocks = find_blocks(table)["block"]
+    assert blocks[:20].nunique() == 1
+    assert blocks[29::10].nunique() == 1
+    assert blocks.nunique() == 19
+
+
+@pytest.mark.parametrize("documents", [np.arange(200) % 2, np.arange(200) // 100, np.zeros(200, int)])
+def test_too_few_documents_or_one_for_each_editor_are_split_by_source(documents):
+    assert set(find_blocks(log_of(document=documents.astype(str)))["basis"]) == {"sources"}
+
+
+@pytest.mark.parametrize("one_file", [False, True])
+def test_the_latest_whole_days_are_held_out(one_file):
+    table = log_of(date=pd.Timestamp("2026-03-02 09:00") + pd.to_timedelta(np.arange(200) // 10, "D"))
+    table = table.assign(document="strings") if one_file else table
+    table = table.sample(frac=1, random_state=0)
+    assert (held_out(table) == (table.index >= 150)).all()
+    assert (held_out(table, hold_out="sources") != held_out(table)).any()
+
+
+def test_a_late_repeat_of_early_text_is_not_tested_on():
+    table = log_of(date=pd.Timestamp("2026-03-02") + pd.to_timedelta(np.arange(200) // 10, "D"))
+    table.loc[199, "source"] = table.at[0, "source"]
+    assert held_out(table)[[0, 198, 199]].tolist() == [False, True, False]
+
+
+def test_the_folds_are_quarters():
+    table = log_of()
+    assert np.bincount(split_folds(table, find_blocks(table), 0)).tolist() == [50] * 4

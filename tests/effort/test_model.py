@@ -10,6 +10,7 @@ from qedash.effort import EffortModel, predict
 from qedash.errors import QedashError
 from qedash.storage import load_state, save_state
 from qedash.study import Selection, train
+from qedash.study.planning import forecast
 
 SAVED = Path(__file__).with_name("saved_models")
 
@@ -128,3 +129,24 @@ def test_rows_marked_as_test_rows_are_not_trained_on(log, job):
     marked = log[:900].assign(split=np.where(np.arange(900) < 600, "train", "test"))
     with_test, without = (train(from_frame(rows), Selection(inducing=20)) for rows in (marked, marked[:600]))
     pd.testing.assert_frame_equal(predict(with_test, job), predict(without, job))
+
+
+def test_a_sure_prediction_on_a_small_table_exceeds_the_threshold():
+    cases = Path(__file__).with_name("cases")
+    model = train(load(cases / "small-threshold.csv"), Selection(inducing=20))
+    job = load(cases / "small-threshold-job.csv", job=True)
+    hopeless, perfect = model.predict(job, threshold=0.3).to_dict("records")
+    assert hopeless["exceeds"] > 0.95 and hopeless["lower"] > 0.8
+    assert perfect["exceeds"] < 0.05
+    with pytest.raises(QedashError, match=r"write 30% as 0\.3"):
+        model.predict(job, threshold=30)
+
+
+def test_a_version_1_model_says_how_to_get_a_forecast():
+    model, job = (
+        EffortModel.load(SAVED / "version-1-history.qedash"),
+        load(SAVED / "simulated-job.csv", job=True),
+    )
+    assert model.predict(job)["familiar"].isna().all()
+    with pytest.raises(QedashError, match="Train it again"):
+        forecast(model, job)

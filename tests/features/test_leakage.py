@@ -71,7 +71,11 @@ def test_a_folds_answers_change_none_of_the_evidence_on_its_words(training, monk
 def test_noise_that_repeats_with_the_source_is_not_learned(raw_training, table_of):
     rng = np.random.default_rng(0)
     rows = table_of(raw_training.loc[raw_training.index.repeat(4)].reset_index(drop=True))
-    y = rng.normal(size=400).repeat(4) + 0.1 * rng.normal(size=1600)
-    features = pd.DataFrame(Featurizer().fit_transform(rows, y).values)
-    varying = features.loc[:, features.std() > 0]
-    assert varying.corrwith(pd.Series(y)).abs().max() < 3.5 / np.sqrt(400)
+    correlations = []
+    for _ in range(
+        4
+    ):  # each pair of rows counts twice in a feature made of other rows' labels, so it is noisy
+        y = rng.normal(size=400).repeat(4) + 0.1 * rng.normal(size=1600)
+        features = pd.DataFrame(Featurizer().fit_transform(rows, y).values)
+        correlations.append(features.loc[:, features.std() > 0].corrwith(pd.Series(y)))
+    assert pd.DataFrame(correlations).mean().abs().max() < 3.5 / np.sqrt(400)

@@ -130,6 +130,6 @@ def test_intervals_hold_on_real_post_edits(real_data, label):
     from qedash.study import open_corpus
 
     study = Study(open_corpus(real_data / "wmt18" / "en-de.nmt"), Selection(label=label))
-    found = reliability(study.fit(study.main_spec("en-de")))
+    found = reliability(study, "en-de")
     assert 0.88 <= found.by_level.set_index("promised").at[0.9, "covered"] <= 0.92
     assert (found.by_editor.query("n >= 200")["covered"] >= 0.85).all()

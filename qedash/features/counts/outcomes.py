@@ -10,7 +10,7 @@ from qedash import progress
 from qedash.features.counts.neighbours import Neighbours
 from qedash.features.counts.tally import Tallies, Tally, pool, tallies_from_state, tallies_state
 from qedash.features.keys import mix
-from qedash.features.segments import Lesson, source_patterns
+from qedash.features.segments import Lesson, row_weights, source_patterns
 from qedash.features.text import END, Text
 from qedash.storage import State
 
@@ -57,18 +57,24 @@ class Outcomes:
 def _count_ngrams(lesson: Lesson) -> Tallies:
     source, mt = lesson.segments.source, lesson.segments.mt
     tallies: Tallies = {}
+    weights = row_weights(lesson.segments.source_keys)
+    in_source, in_mt = source.spread(weights), mt.spread(weights)
     for side, text in (("source", source), ("mt", mt)):
-        labels = [np.ones(len(text.words)), text.spread(lesson.y)]
+        labels = [text.spread(weights), text.spread(weights * lesson.y)]
         tallies |= {f"{side} label {n}": Tally.of(text.ngrams[n - 1], labels) for n in (1, 2)}
     edited = [mt.shifted(lesson.edited, -back) for back in range(3)]  # the n-gram's last word first
     for name, (n, keys) in lesson.segments.mt_patterns.items():
-        tallies[f"edits {name}"] = Tally.of(keys, [lesson.judged, lesson.broken, *edited[:n]])
+        tallies[f"edits {name}"] = Tally.of(
+            keys, [in_mt * x for x in (lesson.judged, lesson.broken, *edited[:n])]
+        )
     # Source n-grams take the blame for faults at the same place in the MT. An alignment would be sharper,
     # but it is learned from post-edits, and would carry a fold's own answers into the other folds' counts.
     faults, facing = lesson.edited + lesson.broken.astype(np.float32), source.facing(mt)
     nearby = np.mean([mt.shifted(faults, by) for by in range(-2, 3)], axis=0) / 2
     for name, keys in source_patterns(source).items():
-        tallies[f"source edits {name}"] = Tally.of(keys, [lesson.judged[facing], nearby[facing]])
+        tallies[f"source edits {name}"] = Tally.of(
+            keys, [in_source * lesson.judged[facing], in_source * nearby[facing]]
+        )
     return tallies
 
 

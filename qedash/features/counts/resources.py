@@ -8,7 +8,7 @@ import numpy as np
 from qedash import progress
 from qedash.features.counts.lexicon import LANES, learn_lexicons
 from qedash.features.counts.tally import Tallies, Tally, pool, tallies_from_state, tallies_state
-from qedash.features.segments import Bitext, target_patterns
+from qedash.features.segments import Bitext, row_weights, target_patterns
 from qedash.features.text import END
 from qedash.storage import State
 
@@ -22,11 +22,19 @@ class Resources:
     quartiles: np.ndarray  # [3 orders, 2] the first and third quartile of source n-gram counts
 
     @classmethod
-    def learn(cls, folds: Sequence[Bitext], parallel: Sequence[Bitext]) -> tuple[Resources, list[Resources]]:
-        """The resources from all the text, and for each fold those from the rest of it."""
+    def learn(
+        cls, folds: Sequence[Bitext], parallel: Sequence[Bitext], *, by_source: bool = False
+    ) -> tuple[Resources, list[Resources]]:
+        """The resources from all the text, and for each fold those from the rest of it.
+
+        QuEst counts every line. With `by_source`, the rows of one source in the folds count as one.
+        """
         bitexts = [*folds, *parallel]
         with progress.stage(0.15):
-            parts = [_count(bitext) for bitext in progress.each(bitexts, "Counting n-grams")]
+            parts = [
+                _count(bitext, by_source and number < len(folds))
+                for number, bitext in enumerate(progress.each(bitexts, "Counting n-grams"))
+            ]
         with progress.stage(0.15):
             total, others = pool(parts)
         quartiles = np.array([_quartiles(total[f"source {n}"].sums[:, 0]) for n in (1, 2, 3)])
@@ -47,12 +55,16 @@ class Resources:
         return cls(tallies_from_state(state["tallies"]), state["quartiles"])
 
 
-def _count(bitext: Bitext) -> Tallies:
+def _count(bitext: Bitext, by_source: bool) -> Tallies:
     source, target = bitext.source, bitext.target
-    tallies = {f"source {n}": Tally.counts(source.ngrams[n - 1]) for n in (1, 2, 3)}
-    tallies |= {f"target {name}": Tally.counts(keys) for name, (_, keys) in target_patterns(target).items()}
-    for side, text in (("source", source), ("target", target)):
-        tallies[f"{side} size"] = Tally.of(END, [np.array([len(text.words)])])
+    by_row = row_weights(bitext.source_keys) if by_source else np.ones(len(source))
+    in_source, in_target = ([text.spread(by_row)] for text in (source, target))
+    tallies = {f"source {n}": Tally.of(source.ngrams[n - 1], in_source) for n in (1, 2, 3)}
+    tallies |= {
+        f"target {name}": Tally.of(keys, in_target) for name, (_, keys) in target_patterns(target).items()
+    }
+    for side, weights in (("source", in_source), ("target", in_target)):
+        tallies[f"{side} size"] = Tally.of(END, [np.array([weights[0].sum()])])
     return tallies
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from qedash.corpus.blocks import DOCUMENTS, SOURCES, find_blocks
 from qedash.errors import QedashError
 from qedash.stats.metrics import CONSTANT, is_constant
 from qedash.stats.sizes import FEWEST_TO_COMPARE, TOO_FEW
@@ -48,6 +49,10 @@ class Team:
         def numbered() -> pd.DataFrame:
             rows = self.study.rows_in(self.spec.scope)
             tasks = find_tasks(rows.loc[~rows["held_out"], ["language", "editor"]], self.spec)
+            if "document" in rows and (rows["basis"] == SOURCES).any():
+                # Too few documents to test on are still part of the luck in who got what.
+                by_document = find_blocks(self.study.with_text(rows, ["source_tokens"]), DOCUMENTS)
+                rows = rows.assign(block=by_document["block"])
             return rows.assign(task=task_numbers(tasks, rows, self.spec))
 
         return self.study.remember(("team rows", self.spec), numbered)

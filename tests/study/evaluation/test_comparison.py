@@ -117,7 +117,7 @@ def test_languages_that_share_every_source_cannot_do_without_them(study_of):
 def test_each_distinct_model_is_trained_once(study_of, monkeypatch):
     trained, fit = [], FastEngine.fit
     monkeypatch.setattr(FastEngine, "fit", lambda gp, *a, **k: trained.append(gp.kind) or fit(gp, *a, **k))
-    rows = study_of({("en-es", "Ana"): (150, 1, 0), ("en-fr", "Ana"): (151, 1, 0)}).corpus.table
+    rows = study_of({("en-es", "Ana"): (200, 1, 0), ("en-fr", "Ana"): (201, 1, 0)}).corpus.table
     rows = rows.assign(feature_c=np.arange(len(rows)))  # no source is shared
     scores = evaluate(study_of(rows), "all")
     assert scores["pearson"].notna().all()

@@ -36,12 +36,19 @@ def test_a_saved_model_predicts_identically(model, job, tmp_path):
     pd.testing.assert_frame_equal(predict(loaded, job), predict(model, job), check_exact=True)
 
 
-@pytest.mark.parametrize("name", ["version-1-history", "version-1-quest17"])
+@pytest.mark.parametrize("name", ["version-1-history", "version-1-quest17", "version-2-history"])
 def test_models_of_every_released_format_still_predict_the_same(name):
     expected = pd.read_csv(SAVED / f"{name}.csv")
     found = predict(EffortModel.load(SAVED / f"{name}.qedash"), load(SAVED / "simulated-job.csv", job=True))
     for column in ("prediction", "lower", "upper"):
         np.testing.assert_allclose(found[column], expected[column], rtol=1e-3, atol=1e-4)
+
+
+def test_a_version_2_model_still_forecasts_the_same():
+    model = EffortModel.load(SAVED / "version-2-history.qedash")
+    found = forecast(model, load(SAVED / "simulated-job.csv", job=True), model.editors("en-es")[:1])
+    expected = pd.read_csv(SAVED / "version-2-history.csv")["minutes"]
+    np.testing.assert_allclose(found.segments.sort_index()["minutes"], expected, rtol=1e-3)
 
 
 def test_damaged_and_newer_files_are_refused(model, tmp_path):

@@ -24,13 +24,16 @@ def published_split(table: pd.DataFrame) -> pd.Series:
     return table["split"].where(share_tested.between(0, 1, inclusive="neither"), "")
 
 
-def find_blocks(table: pd.DataFrame, hold_out: str = "auto") -> pd.DataFrame:
+def find_blocks(table: pd.DataFrame, hold_out: str = "auto", *, testing: bool = True) -> pd.DataFrame:
     """Each row's `group` (its source), `block` and `basis`: what its language pair is tested on.
 
     The basis is `hold_out` wherever the data allows that. No id depends on names or on the rows' order.
+    Unless `testing`, rows marked for training get the same blocks with and without their test set.
     """
     groups = source_groups(table)
     split = published_split(table).to_numpy() if hold_out == "auto" else np.full(len(table), "")
+    if not testing and hold_out == "auto" and "split" in table:
+        split = np.where(table["split"] == "train", "train", split)
     basis, blocks = np.empty(len(table), object), groups.copy()
     for side in (split != "test", split == "test"):  # published test rows have no say in the training blocks
         if side.any():

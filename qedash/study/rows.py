@@ -21,17 +21,17 @@ _NEEDS = {
 }
 
 
-def with_folds(corpus: Corpus, selection: Selection) -> pd.DataFrame:
+def with_folds(corpus: Corpus, selection: Selection, *, testing: bool) -> pd.DataFrame:
     """The table with `group`, `block`, `basis` and `fold`.
 
     The whole corpus is split, so that a row keeps its side in every selection.
     """
 
     def split() -> State:
-        blocks = find_blocks(corpus.table, selection.hold_out)
+        blocks = find_blocks(corpus.table, selection.hold_out, testing=testing)
         return {"blocks": blocks.assign(fold=split_folds(corpus.table, blocks, selection.seed))}
 
-    key = content_hash("folds", corpus.fingerprint, selection.hold_out, selection.seed)
+    key = content_hash("folds", corpus.fingerprint, selection.hold_out, selection.seed, testing)
     return corpus.table.assign(
         **{name: column.array for name, column in cached(key, split)["blocks"].items()}
     )

@@ -215,7 +215,7 @@ class Study(Memory):
 
     @property
     def _chosen(self) -> pd.DataFrame:
-        table = with_folds(self.corpus, self.selection)
+        table = with_folds(self.corpus, self.selection, testing=self.testing)
         held_out = table["fold"] == 0 if self.testing else published_split(table) == "test"
         return table.assign(held_out=held_out)[self._selected]
 

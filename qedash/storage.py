@@ -90,8 +90,8 @@ def save_state(state: State, path: Path, *, compress: bool = False) -> None:
         archive.writestr(INDEX, json.dumps(state, default=store))
 
 
-def load_state(path: Path) -> State:
-    """Read what `save_state` wrote. The zip's checksums expose any damage."""
+def load_state(path: Path, without: str = "") -> State:
+    """Read what `save_state` wrote, `without` one entry. The zip's checksums expose any damage."""
     with path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
@@ -104,7 +104,9 @@ def load_state(path: Path) -> State:
                     return np.load(content, allow_pickle=False)
                 return pd.read_parquet(content)
 
-            return json.loads(archive.read(INDEX), object_hook=fetch)
+            index = json.loads(archive.read(INDEX))
+            index.pop(without, None)
+            return json.loads(json.dumps(index), object_hook=fetch)
         except MemoryError:
             raise
         except Exception as error:  # zipfile, zlib, NumPy and Arrow each raise their own kinds

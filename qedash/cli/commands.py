@@ -106,7 +106,7 @@ def predict(
     from qedash.corpus.export import write_table
     from qedash.effort import EffortModel
 
-    trained, segments = EffortModel.load(model), open_job(job, **reading)
+    trained, segments = EffortModel.load(model, companions=False), open_job(job, **reading)
     with progress_bar():
         table = trained.predict(segments, editor=editor, threshold=threshold)
     write_table(table, out)

@@ -155,9 +155,12 @@ class EffortModel:
         write_model(state, Path(path))
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Open the file `path`, saved by this release or an earlier one."""
-        state = read_model(Path(path))
+    def load(cls, path: str | Path, *, companions: bool = True) -> Self:
+        """Open the file `path`, saved by this release or an earlier one.
+
+        Without its `companions`, the models of other labels that `forecast` uses, it opens sooner.
+        """
+        state = read_model(Path(path), companions=companions)
         pairs = {language: PairModel.from_state(saved) for language, saved in state["languages"].items()}
         pseudonyms = Pseudonyms(**state["pseudonyms"]) if state["pseudonyms"] else None
         return cls(pairs, state["signature"], state["simulated"], pseudonyms, state["companions"])

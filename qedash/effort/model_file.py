@@ -18,10 +18,10 @@ def write_model(state: State, path: Path) -> None:
     save_state({"format": FORMAT, "version": FORMAT_VERSION} | state, path)
 
 
-def read_model(path: Path) -> State:
+def read_model(path: Path, *, companions: bool) -> State:
     """The model's state in today's format."""
     try:
-        state = load_state(path)
+        state: State = {"companions": {}} | load_state(path, without="" if companions else "companions")
     except DamagedFile:
         state = {}
     if state.get("format") != FORMAT:
@@ -40,7 +40,7 @@ def _from_version_1(state: State) -> State:
     for model in state["languages"].values():
         calibration = model["predictor"]["calibration"]
         calibration["limit_knots"], model["experience"] = calibration["mean_knots"], None
-    return state | {"pseudonyms": _pseudonyms_of_version_1(state), "companions": {}}
+    return state | {"pseudonyms": _pseudonyms_of_version_1(state)}
 
 
 def _pseudonyms_of_version_1(state: State) -> State | None:

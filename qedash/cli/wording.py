@@ -37,8 +37,7 @@ def describe_predictions(model: EffortModel, job: Corpus, predictions: pd.DataFr
     elif unfamiliar := int((~predictions["familiar"]).sum()):
         sentences.append(
             f"In {unfamiliar:,} of {len(predictions):,} rows the text is in another language or unlike "
-            "anything "
-            "that the model learned from. Do not rely on the predictions where `familiar` is false."
+            "anything that the model learned from. Do not rely on the predictions where `familiar` is false."
         )
     if suppliers := model.new_suppliers(job):
         sentences.append(describe_new_suppliers(suppliers))

@@ -35,9 +35,7 @@ class EffortModel:
     signature: str
     simulated: bool
     pseudonyms: Pseudonyms | None = None  # set if it was trained with names hidden
-    _companions: dict[str, dict[str, State]] = field(
-        default_factory=dict
-    )  # by label and pair; restored on use
+    _companions: dict[str, dict[str, State]] = field(default_factory=dict)  # by label and pair
 
     @property
     def label(self) -> Label:
@@ -79,7 +77,7 @@ class EffortModel:
 
     def new_suppliers(self, job: Corpus) -> list[str]:
         """The MT systems of `job` that it has not learned from, and the memory if it has seen no match."""
-        rows = job.table[job.table["skipped"] == ""] if "skipped" in job.table else job.table
+        rows = job.table.iloc[_usable(job.table)]
         found = [
             self._pairs[language].featurizer.given_.new_suppliers(rows.iloc[own])
             for language, own in self._by_language(rows).items()
@@ -106,7 +104,7 @@ class EffortModel:
 
     def prepare(self, job: pd.DataFrame) -> PreparedJob:
         """Compute the features of `job`, a corpus's table, once for any number of predictions."""
-        usable = np.flatnonzero(job["skipped"] == "") if "skipped" in job else np.arange(len(job))
+        usable = _usable(job)
         if not len(usable):
             raise QedashError("The job has no segment that can be predicted.")
         read = self.pseudonyms.covering(job).in_table(job) if self.pseudonyms else job
@@ -180,6 +178,11 @@ class EffortModel:
             {name: language_for(name, self.languages) for name in rows["language"].unique()}
         )
         return {language: np.flatnonzero(served_by == language) for language in served_by.unique()}
+
+
+def _usable(job: pd.DataFrame) -> np.ndarray:
+    """The positions of the rows that the reader did not skip."""
+    return np.flatnonzero(job["skipped"] == "") if "skipped" in job else np.arange(len(job))
 
 
 @progress.reported

@@ -76,7 +76,7 @@ class PreparedJob:
         """The columns that `EffortModel.predict` adds, after `mean` and `variance`, row for row."""
         return self._joined([piece.predict(editor, threshold) for piece in self._parts])
 
-    @property
+    @cached_property
     def novelty(self) -> pd.DataFrame:
         """`familiar`; `foreign`, for another language; `new_supplier`, the name of an unseen MT system."""
         return self._joined([piece.novelty for piece in self._parts])

@@ -9,29 +9,27 @@ from qedash import progress
 from qedash.effort.labels import word_counts
 from qedash.errors import QedashError
 from qedash.study import Study
-from qedash.study.planning.estimates import document_numbers, estimate
+from qedash.study.planning.estimates import estimate
 from qedash.study.testing import folds
 from qedash.study.training import study_for
 
-DRAWS = ("random", "consecutive", "documents")
 
-
-def backtest(study: Study, size: int = 200, draw: str = "consecutive") -> pd.DataFrame:
+def backtest(study: Study, size: int = 200) -> pd.DataFrame:
     """One row a job: real `hours`, the `forecast` with `lower` and `upper`, `flat_rate`, `editor_rate`.
 
-    A job is `size` held-out segments of one editor, and no two jobs share one. `draw` is one of `DRAWS`.
+    A job is `size` consecutive held-out segments of one editor, and no two jobs share one.
     """
     jobs: list[dict[str, object]] = []
     for language in progress.each(study.languages):
         if timed := study_for(study, language, "seconds", testing=True):
             for fold in progress.each(folds(timed, language)):
-                jobs += _forecast_jobs(fold, size, draw)
+                jobs += _forecast_jobs(fold, size)
     if not jobs:
         raise QedashError(f"No editor has {size} held-out segments with editing times to check forecasts on.")
     return pd.DataFrame(jobs)
 
 
-def _forecast_jobs(study: Study, size: int, draw: str) -> Iterator[dict[str, object]]:
+def _forecast_jobs(study: Study, size: int) -> Iterator[dict[str, object]]:
     rows = study.rows.assign(words=word_counts(study.rows))
     training, test = rows[~rows["held_out"]], rows[rows["held_out"]]
     test = test[test["editor"].isin(training["editor"])]
@@ -40,9 +38,9 @@ def _forecast_jobs(study: Study, size: int, draw: str) -> Iterator[dict[str, obj
         return
     model = study.model()
     sums = training.groupby("editor")[["actual", "words"]].sum()
-    rng = np.random.default_rng(study.selection.seed)
     for editor, own in progress.each(teams):
-        for job in progress.each(_jobs(own, size, draw, rng), "Forecasting held-out jobs"):
+        jobs = np.arange(len(own) // size * size).reshape(-1, size)
+        for job in progress.each(jobs, "Forecasting held-out jobs"):
             _, estimates = estimate(model, own.iloc[job], [editor])
             total, words = estimates[editor].total(), own["words"].iloc[job].sum()
             seconds = {
@@ -55,17 +53,6 @@ def _forecast_jobs(study: Study, size: int, draw: str) -> Iterator[dict[str, obj
             yield {"language": study.languages[0], "editor": editor} | {
                 k: v / 3600 for k, v in seconds.items()
             }
-
-
-def _jobs(rows: pd.DataFrame, size: int, draw: str, rng: np.random.Generator) -> np.ndarray:
-    """[jobs, size] positions. By documents, only the first and last document of a job can be partial."""
-    documents = document_numbers(rows)
-    order = {
-        "random": rng.permutation(len(rows)),
-        "consecutive": np.arange(len(rows)),
-        "documents": np.argsort(rng.permutation(documents.max() + 1)[documents], kind="stable"),
-    }[draw]
-    return order[: len(rows) // size * size].reshape(-1, size)
 
 
 def backtest_errors(jobs: pd.DataFrame) -> pd.Series:
